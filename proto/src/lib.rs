@@ -14,6 +14,7 @@ mod grade;
 pub mod grid;
 mod limits;
 mod lists;
+pub mod parameters;
 mod privacy;
 mod record;
 pub mod reference;
@@ -21,6 +22,7 @@ pub mod seed;
 mod standing;
 pub mod time;
 mod turn;
+pub mod values;
 
 /// The generated code.
 #[allow(missing_docs, clippy::all, clippy::unwrap_used)]

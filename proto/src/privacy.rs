@@ -21,9 +21,10 @@ impl Identity {
 }
 
 impl RecordedMove {
-    /// Removes what the bot logged, was sent and wrote. Of a fault, only its kind stays.
+    /// Removes what the bot logged, thought, was sent and wrote. Of a fault, only its kind stays.
     pub fn hide_logs(&mut self) {
         self.log.clear();
+        self.values.clear();
         if let Some(forfeit) = &mut self.forfeit {
             let fault = Some(Fault::new(forfeit.kind(), ""));
             *forfeit = Forfeit { fault, ..Forfeit::default() };
@@ -69,6 +70,7 @@ mod tests {
             note: "private note".into(),
             unreadable: true,
             log: "logged".into(),
+            values: [("pv".into(), "logged".into())].into(),
             forfeit: Some(Forfeit {
                 fault: Some(Fault::new(FaultKind::Timeout, "logged")),
                 request: "logged".into(),
@@ -95,7 +97,7 @@ mod tests {
             ["secret", "private", "unreadable: true", "logged"].map(|it| text.matches(it).count())
         };
         assert_eq!(shown(SeatAccess::Public), [0, 0, 0, 0]);
-        assert_eq!(shown(SeatAccess::Logs), [0, 0, 0, 9]);
-        assert_eq!(shown(SeatAccess::Player), [0, 4, 2, 9]);
+        assert_eq!(shown(SeatAccess::Logs), [0, 0, 0, 11]);
+        assert_eq!(shown(SeatAccess::Player), [0, 4, 2, 11]);
     }
 }

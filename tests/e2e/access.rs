@@ -117,7 +117,7 @@ async fn only_an_admin_has_an_address_dialled_or_learns_it() {
     let player = Player {
         name: "far".into(),
         source: Some(Source::Address(address.clone())),
-        untimed: false,
+        ..Default::default()
     };
     let spec = Match { game: "connect4".into(), players: vec![player; 2], ..Match::default() };
     for role in ["viewer", "entrant", "worker"] {

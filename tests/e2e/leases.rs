@@ -20,8 +20,11 @@ struct Served {
 }
 
 fn entrant(name: &str) -> Entrant {
-    let player =
-        Player { name: name.into(), source: Some(Source::Gateway(name.into())), untimed: false };
+    let player = Player {
+        name: name.into(),
+        source: Some(Source::Gateway(name.into())),
+        ..Default::default()
+    };
     Entrant { player: Some(player), ..Entrant::default() }
 }
 

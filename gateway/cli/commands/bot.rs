@@ -73,6 +73,7 @@ pub async fn run(mut args: Args) -> Result<()> {
         game: game.reference(),
         seed: args.seed.unwrap_or_else(rand::random),
         limits: Some(limits),
+        parameters: Default::default(),
     };
 
     let answer = ask(stack.players().channel(&source)?, start, turn.clone()).await;

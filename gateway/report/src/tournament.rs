@@ -69,6 +69,7 @@ pub fn format_name(format: Format) -> &'static str {
         Format::Knockout => "knockout",
         Format::Ladder => "ladder",
         Format::Sprt => "sprt",
+        Format::Tune => "tune",
     }
 }
 

@@ -51,8 +51,11 @@ impl Rig {
         bots: impl Iterator<Item = Source>,
     ) -> String {
         let entrant = |(number, source)| {
-            let player =
-                Player { name: format!("bot-{number}"), source: Some(source), untimed: false };
+            let player = Player {
+                name: format!("bot-{number}"),
+                source: Some(source),
+                ..Default::default()
+            };
             Entrant { player: Some(player), ..Entrant::default() }
         };
         let openings = Some(agon_proto::v1::Openings { source: Some(Openings::RandomMoves(0)) });

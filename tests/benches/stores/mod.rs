@@ -53,7 +53,7 @@ pub async fn create(channel: &Channel, id: &str, spec: TournamentSpec, bots: u32
     }
     let entrant = |number: u32| {
         let source = Some(Source::Builtin("random".into()));
-        let player = Player { name: number.to_string(), source, untimed: false };
+        let player = Player { name: number.to_string(), source, ..Default::default() };
         Entrant { player: Some(player), ..Entrant::default() }
     };
     let spec = Some(TournamentSpec { game: "connect4".into(), seed: Some(1), ..spec });

@@ -12,7 +12,7 @@ pub fn player(name: impl ToString) -> Player {
     Player {
         name: name.to_string(),
         source: Some(Source::Builtin("random".into())),
-        untimed: false,
+        ..Default::default()
     }
 }
 

@@ -49,7 +49,8 @@ fn record(extras: impl IntoIterator<Item = PlayResponse>) -> Record {
     let referee = Services::default().referee(Referee::new(rules, players)).channel();
 
     let source = Some(Source::Address("script".into()));
-    let players = vec![Player { name: "ada".into(), source, untimed: true }; 2];
+    let players =
+        vec![Player { name: "ada".into(), source, untimed: true, ..Default::default() }; 2];
     let limits = Some(Limits { max_moves, ..Default::default() });
     let options = [("width".into(), "64".into()), ("height".into(), "1".into())].into();
     let opening = Some(Opening { options, ..Default::default() });

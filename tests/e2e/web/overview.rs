@@ -98,7 +98,7 @@ async fn a_large_tournaments_overview_says_that_it_is_behind_and_catches_up() {
     let player = Player {
         name: "late".into(),
         source: Some(Source::Builtin("random".into())),
-        untimed: false,
+        ..Default::default()
     };
     let entrant = Some(Entrant { player: Some(player), ..Entrant::default() });
     let request = AddEntrantRequest { tournament_id: "1".into(), entrant, ..Default::default() };

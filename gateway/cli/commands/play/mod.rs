@@ -154,7 +154,12 @@ async fn player(
 ) -> Result<Player> {
     if matches!((&bot.kind, preflight.played_by), (Kind::Human, PlayedBy::Here(_))) {
         let source = Some(Source::Address(human::ADDRESS.into()));
-        return Ok(Player { name: bot.name.clone(), source, untimed: !is_timed });
+        return Ok(Player {
+            name: bot.name.clone(),
+            source,
+            untimed: !is_timed,
+            ..Default::default()
+        });
     }
     let entrant = preflight.entrants_among(std::slice::from_ref(bot), places).await?.pop();
     Ok(entrant.and_then(|entrant| entrant.player).unwrap_or_default())

@@ -194,7 +194,7 @@ impl Preflight<'_> {
             }
         };
         entrant.player =
-            Some(Player { name: bot.name.clone(), source: Some(source), untimed: false });
+            Some(Player { name: bot.name.clone(), source: Some(source), ..Default::default() });
         entrant.content_hash = hash.clone().unwrap_or_default();
         entrant.no_program =
             hash.clone().err().filter(|it| it.starts_with(NO_PROGRAM)).unwrap_or_default();

@@ -95,7 +95,7 @@ pub fn player(text: &str) -> Result<Player> {
         }
     };
     let name = if name.is_empty() { usual_name } else { name };
-    Ok(Player { name: name.into(), source: Some(source), untimed: false })
+    Ok(Player { name: name.into(), source: Some(source), ..Default::default() })
 }
 
 #[cfg(test)]

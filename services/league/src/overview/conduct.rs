@@ -49,6 +49,7 @@ impl Overview {
             timed_games,
             timed_moves: times.len() as u64,
             move_times,
+            value_means: Vec::new(),
         })
     }
 }

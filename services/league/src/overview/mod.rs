@@ -105,6 +105,7 @@ impl OverviewService for Overview {
                 time,
                 ratings,
                 llr: checkpoint.llr,
+                parameters: Vec::new(),
             });
         }
         Ok(Response::new(v1::GetHistoryResponse { moments }))

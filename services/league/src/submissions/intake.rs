@@ -21,7 +21,7 @@ const MAX_MEMORY: u64 = 1 << 30;
 const MAX_OPTION_BYTES: usize = 64 << 10;
 
 fn player(name: String, digest: &str) -> Option<Player> {
-    Some(Player { name, source: Some(Source::Bundle(digest.into())), untimed: false })
+    Some(Player { name, source: Some(Source::Bundle(digest.into())), ..Default::default() })
 }
 
 impl Submissions {

@@ -39,6 +39,7 @@ pub async fn progress(connection: &mut Connection, row: &Row) -> Result<Progress
         failed: counts.failed,
         failure: counts.failure,
         sprt: sprt::status(row),
+        tune: None,
         workers,
     })
 }

@@ -166,7 +166,7 @@ pub async fn field(
         },
         Format::Gauntlet => Order::Rating { anchor: Some(0) },
         // The baseline is at 0, so that the tested bot's rating is its gain.
-        Format::Sprt => Order::Rating { anchor: Some(1) },
+        Format::Sprt | Format::Tune => Order::Rating { anchor: Some(1) },
         Format::Ladder => Order::Rating { anchor: None },
     };
     let lower_score_wins = row.game.lower_score_wins;

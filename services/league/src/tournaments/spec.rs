@@ -18,7 +18,7 @@ pub fn schedule(spec: &TournamentSpec, entrants: usize) -> Schedule {
         Format::Swiss => Kind::Swiss,
         Format::Knockout => Kind::Knockout,
         Format::Ladder => Kind::Ladder,
-        Format::Sprt => Kind::Sprt,
+        Format::Sprt | Format::Tune => Kind::Sprt,
     };
     let seats = spec.seats as usize;
     Schedule { kind, entrants, seats, rounds: spec.rounds, seed: spec.seed(), retired: Vec::new() }

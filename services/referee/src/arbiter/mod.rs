@@ -204,6 +204,7 @@ impl Arbiter {
             } else {
                 limits
             }),
+            parameters: player.parameters.clone(),
         }
     }
 

@@ -186,7 +186,8 @@ impl Table {
     /// Players that are servers of their own.
     pub fn of(scripts: &[&[Act]]) -> Self {
         let source = Some(Source::Address("actors".into()));
-        let players = vec![Player { name: "actor".into(), source, untimed: false }; scripts.len()];
+        let players =
+            vec![Player { name: "actor".into(), source, ..Default::default() }; scripts.len()];
         let heard = Arc::new(Mutex::new(vec![Vec::new(); scripts.len()]));
         Self {
             spec: Match { id: "m".into(), game: "circle".into(), players, ..Match::default() },

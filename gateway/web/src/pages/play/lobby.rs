@@ -185,6 +185,7 @@ pub async fn begin(
         name,
         source: Some(Source::Address(HumanGames::ADDRESS.into())),
         untimed: true,
+        ..Default::default()
     };
     let name = visitor.layout().account.map_or("Human".into(), |(name, _)| name);
     let count = seat_count(&game);

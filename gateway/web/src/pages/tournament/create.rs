@@ -119,7 +119,11 @@ pub fn entrant(text: &str, uploaded: &[Submission]) -> Result<Entrant> {
     };
     let source = Some(player::Source::Bundle(upload.digest.clone()));
     Ok(Entrant {
-        player: Some(agon_proto::v1::Player { name: upload.name.clone(), source, untimed: false }),
+        player: Some(agon_proto::v1::Player {
+            name: upload.name.clone(),
+            source,
+            ..Default::default()
+        }),
         content_hash: upload.digest.clone(),
         owner: upload.owner.clone(),
         ..Entrant::default()

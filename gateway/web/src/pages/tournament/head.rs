@@ -36,6 +36,7 @@ pub fn format_name(format: Format) -> &'static str {
         Format::Knockout => "Knockout",
         Format::Ladder => "Ladder",
         Format::Sprt => "SPRT",
+        Format::Tune => "Tuning",
     }
 }
 
