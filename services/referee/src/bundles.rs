@@ -18,6 +18,8 @@ use crate::requeue::RequeueReason;
 
 /// How long a bundle may take to be made ready, its build and its wait behind others included.
 const PREPARE_TIMEOUT: Duration = Duration::from_secs(1800);
+/// How often the league is asked for a bundle that another referee is building.
+const BUILD_POLL: Duration = Duration::from_millis(250);
 
 /// A bundle that the gateway keeps until this is dropped.
 pub struct Held {
@@ -42,28 +44,40 @@ impl Referee {
             })?;
             let gateway = self.players.channel(source)?;
             let late = |_| Status::unavailable("an uploaded bot was not made ready in time");
-            let holding = tokio::time::timeout(PREPARE_TIMEOUT, hold(&gateway, league, digest));
-            held.push(holding.await.map_err(late)??);
+            let holding = async {
+                loop {
+                    match hold(&gateway, league, digest).await.transpose() {
+                        Some(held) => return held,
+                        None => tokio::time::sleep(BUILD_POLL).await,
+                    }
+                }
+            };
+            held.push(tokio::time::timeout(PREPARE_TIMEOUT, holding).await.map_err(late)??);
             digests.push(digest);
         }
         Ok(held)
     }
 }
 
-async fn hold(gateway: &Channel, league: &Channel, digest: &str) -> Result<Held> {
+/// `None` while another referee builds it. The gateway is not kept waiting meanwhile.
+async fn hold(gateway: &Channel, league: &Channel, digest: &str) -> Result<Option<Held>> {
     let (requests, outgoing) = mpsc::channel(1);
     // A broken stream shows on its reading side, with the cause.
     let send = async |part| requests.send(HoldBundleRequest { part: Some(part) }).await.is_ok();
     send(Part::Digest(digest.into())).await;
     let opened = gateway.gateway().hold_bundle(ReceiverStream::new(outgoing)).await;
     let mut answers = opened.map_err(gateway_refused)?.into_inner();
-    let mut build = Vec::new();
+    // The league leaves the building to this referee for as long as it keeps the `claim` open.
+    let (mut build, mut claim) = (Vec::new(), None);
     loop {
         match answers.message().await.map_err(gateway_failed)?.and_then(|answer| answer.state) {
             Some(State::BuildChunk(chunk)) => {
                 build.push(StoreBuildRequest { digest: digest.into(), chunk })
             }
             Some(State::Held(held)) => {
+                if claim.is_some() && build.is_empty() {
+                    build.push(StoreBuildRequest { digest: digest.into(), chunk: Vec::new() });
+                }
                 if !build.is_empty()
                     && let Err(error) =
                         league.submission().store_build(tokio_stream::iter(build)).await
@@ -71,20 +85,29 @@ async fn hold(gateway: &Channel, league: &Channel, digest: &str) -> Result<Held>
                     tracing::warn!(digest, %error, "a build was not stored, so other gateways will repeat it");
                 }
                 let cannot_start = held.cannot_start;
-                return Ok(Held { cannot_start, _requests: requests, _answers: answers });
+                return Ok(Some(Held { cannot_start, _requests: requests, _answers: answers }));
             }
             Some(State::Missing(missing)) => {
                 let request = FetchBundleRequest {
                     digest: digest.into(),
                     prefer_build: missing.takes_builds,
                 };
-                let fetched = league.submission().fetch_bundle(request).await;
-                let mut pieces = fetched.map_err(league_failed)?.into_inner();
-                while let Some(piece) = pieces.message().await.map_err(league_failed)?
-                    && (piece.build_digest.is_empty()
-                        || send(Part::BuildDigest(piece.build_digest)).await)
-                    && send(Part::Chunk(piece.chunk)).await
-                {}
+                let mut pieces = match league.submission().fetch_bundle(request).await {
+                    Err(busy) if busy.code() == Code::Aborted => return Ok(None),
+                    fetched => fetched.map_err(league_failed)?.into_inner(),
+                };
+                while let Some(piece) = pieces.message().await.map_err(league_failed)? {
+                    if piece.chunk.is_empty() {
+                        claim = Some(pieces);
+                        break;
+                    }
+                    if !piece.build_digest.is_empty() {
+                        send(Part::BuildDigest(piece.build_digest)).await;
+                    }
+                    if !send(Part::Chunk(piece.chunk)).await {
+                        break;
+                    }
+                }
                 send(Part::Chunk(Vec::new())).await;
             }
             None => return Err(gateway_failed(Status::aborted("it closed its stream"))),

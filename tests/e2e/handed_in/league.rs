@@ -36,3 +36,27 @@ fn a_league_shows_the_compilers_words_and_builds_each_version_once() {
     let _other = arena.referee("-j 1");
     assert_eq!(play(3), first);
 }
+
+#[test]
+#[ignore = "needs Landlock"]
+fn referees_that_are_given_an_unchecked_upload_at_once_share_one_build() {
+    let arena = Arena::new("league");
+    let _referees = [arena.referee("-j 1"), arena.referee("-j 1"), arena.referee("-j 1")];
+    // It takes long enough for each referee to ask for it meanwhile.
+    let build = "sleep 2; od -An -N8 -tx8 /dev/urandom | tr -d \" \" >mark";
+    let admin = &arena.admin;
+    admin.write("class/ada/agon.toml", format!("build = '{build}'\nrun = 'python3 bot.py'"));
+    admin.write(
+        "class/ada/bot.py",
+        format!("{FIRST}print('mark', open('mark').read(), file=sys.stderr)"),
+    );
+    // Neither of these has a build for the others to wait for.
+    admin.write("class/bob.py", FIRST);
+    admin.write("class/cy.c", "int main(void) { return seven; }");
+    let line = "tournament connect4 class --rounds 1 --max-moves 2 --openings none --keep-going";
+    admin.agon(&format!("{line} {PATIENT}")).ok();
+    let replays = (1..=6).map(|number| admin.agon(&format!("replay 1-{number}")).ok());
+    let marks: Vec<_> =
+        replays.filter_map(|it| Some(it.split_once("mark ")?.1[..16].to_owned())).collect();
+    assert!(marks.len() > 1 && marks.iter().all(|it| *it == marks[0]), "{marks:?}");
+}

@@ -30,3 +30,10 @@ CREATE TABLE builds (
     build  TEXT COLLATE "C" NOT NULL REFERENCES bundles
 );
 CREATE INDEX builds_by_build ON builds (build);
+
+-- Who is building a bundle, and until when. With no time, it was found to have no build to store.
+CREATE TABLE build_claims (
+    source     TEXT COLLATE "C" PRIMARY KEY REFERENCES bundles ON DELETE CASCADE,
+    token      TEXT NOT NULL,
+    expires_ms BIGINT
+);

@@ -87,6 +87,11 @@ impl Submissions {
         let late =
             |_| Status::deadline_exceeded(format!("a build has {UPLOAD_TIMEOUT:?} to arrive"));
         tokio::time::timeout(UPLOAD_TIMEOUT, gather).await.map_err(late)??;
+        if tar.is_empty() {
+            let mut transaction = self.context.store.write().await?;
+            bundles::set_no_build(&mut transaction, &source).await?;
+            return Ok(transaction.commit().await?);
+        }
         let turn = UNPACKING.acquire().await;
         let read =
             off_thread(move || Bundle::digest_of_tar(&tar).map(|digest| (digest, tar, turn)));
@@ -114,26 +119,41 @@ impl Submissions {
         if !bundles::has(&mut *self.context.store.read().await?, &digest).await? {
             return Err(bundles::missing(&digest));
         }
-        let mut build = match prefer_build {
-            true => bundles::build_of(&mut *self.context.store.read().await?, &digest).await?,
-            false => None,
+        let (mut build, claim) = match prefer_build {
+            true => self.build_or_claim(&digest).await?,
+            false => (None, None),
         };
         let digest = build.clone().unwrap_or(digest);
-        let (store, (referee, chunks)) = (self.context.store.clone(), mpsc::channel(1));
+        let (this, (referee, chunks)) = (self.clone(), mpsc::channel(1));
         tokio::spawn(async move {
-            for number in 0.. {
-                let read =
-                    async { bundles::chunk(&mut *store.read().await?, &digest, number).await };
-                let Some(chunk) = read.await.transpose() else { return };
-                let is_last = chunk.is_err();
-                let build_digest = build.take().unwrap_or_default();
-                let piece = chunk
-                    .map(|chunk| FetchBundleResponse { chunk, build_digest })
-                    .map_err(Status::from);
-                if referee.send(piece).await.is_err() || is_last {
-                    return;
+            let send = async {
+                for number in 0.. {
+                    let store = &this.context.store;
+                    let read =
+                        async { bundles::chunk(&mut *store.read().await?, &digest, number).await };
+                    let Some(chunk) = read.await.transpose() else { break };
+                    let is_last = chunk.is_err();
+                    let build_digest = build.take().unwrap_or_default();
+                    let piece = chunk
+                        .map(|chunk| FetchBundleResponse { chunk, build_digest })
+                        .map_err(Status::from);
+                    if referee.send(piece).await.is_err() || is_last {
+                        return;
+                    }
                 }
-            }
+                // A builder keeps its claim by keeping this stream, so an empty piece ends the bundle.
+                if claim.is_some() && referee.send(Ok(Default::default())).await.is_ok() {
+                    this.context.stop.draining().await;
+                }
+            };
+            let Some(token) = &claim else { return send.await };
+            let building = async {
+                tokio::select! {
+                    () = send => {}
+                    () = referee.closed() => {}
+                }
+            };
+            this.keep_claim(&digest, token, building).await;
         });
         Ok(ReceiverStream::new(chunks))
     }

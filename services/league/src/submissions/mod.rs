@@ -1,5 +1,6 @@
 //! `SubmissionService`: uploaded bots, their checks and their versions.
 
+mod build_claims;
 mod bundles;
 mod checks;
 mod intake;

@@ -1,10 +1,12 @@
-//! The tables `bundles`, `bundle_chunks`, `bundle_owners` and `builds`.
+//! The tables `bundles`, `bundle_chunks`, `bundle_owners`, `builds` and `build_claims`.
+
+use std::time::Duration;
 
 use agon_bundle::CHUNK_BYTES;
 use agon_runtime::{status, text};
 use tonic::Status;
 
-use crate::store::{Connection, Result, query};
+use crate::store::{Connection, Result, millis, query};
 
 /// The owner of every bundle that has been entered in a tournament by hand, which is kept for good.
 pub const ORGANISER: &str = "";
@@ -115,6 +117,37 @@ pub async fn set_build(connection: &mut Connection, source: &str, build: &str) -
         .execute(connection)
         .await
         .map(drop)
+}
+
+/// Takes or extends the right to build a bundle, unless someone else has it.
+pub async fn claim_build(
+    connection: &mut Connection,
+    source: &str,
+    token: &str,
+    duration: Duration,
+) -> Result<bool> {
+    let upsert = query(
+        "INSERT INTO build_claims VALUES ($1, $2, now_ms() + $3)
+         ON CONFLICT (source) DO UPDATE SET token = $2, expires_ms = excluded.expires_ms
+         WHERE build_claims.token = $2 OR build_claims.expires_ms <= now_ms()",
+    );
+    Ok(upsert.bind((source, token, millis(duration))).execute(connection).await? > 0)
+}
+
+pub async fn release_build(connection: &mut Connection, source: &str, token: &str) -> Result<()> {
+    let delete = query("DELETE FROM build_claims WHERE source = $1 AND token = $2");
+    delete.bind((source, token)).execute(connection).await.map(drop)
+}
+
+/// Notes that a bundle needs no build, or fails to build, so that nobody need wait for one.
+pub async fn set_no_build(connection: &mut Connection, source: &str) -> Result<()> {
+    let update = query("UPDATE build_claims SET token = '', expires_ms = NULL WHERE source = $1");
+    update.bind(source).execute(connection).await.map(drop)
+}
+
+pub async fn has_no_build(connection: &mut Connection, source: &str) -> Result<bool> {
+    let found = query("SELECT 1 FROM build_claims WHERE source = $1 AND expires_ms IS NULL");
+    Ok(found.bind(source).fetch_optional(connection).await?.is_some())
 }
 
 pub fn missing(digest: &str) -> Status {
