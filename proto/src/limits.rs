@@ -40,6 +40,21 @@ impl Limits {
         }
     }
 
+    /// These limits, with `other`'s in place of those that are left out.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            max_moves: self.max_moves.or(other.max_moves),
+            repetitions: self.repetitions.or(other.repetitions),
+            memory_bytes: if self.memory_bytes == 0 {
+                other.memory_bytes
+            } else {
+                self.memory_bytes
+            },
+            ..self.or_times_of(Some(other))
+        }
+    }
+
     /// Checks these limits, and fills in the defaults for `game`.
     pub fn resolve(mut self, game: &Game) -> Result<Self, InvalidLimit> {
         let invalid = |field, message: &str| Err(InvalidLimit { field, message: message.into() });

@@ -20,6 +20,19 @@ pub fn tournament_of(match_id: &str) -> &str {
 }
 
 impl Record {
+    /// The record in brief, as a match of this round.
+    pub fn listed(self, round: u32) -> crate::v1::ListedResult {
+        let Self { id: match_id, players, outcome, end_time, moves, .. } = self;
+        crate::v1::ListedResult {
+            match_id,
+            round,
+            players,
+            outcome,
+            moves: moves.len() as u32,
+            end_time,
+        }
+    }
+
     /// Each move that is a forfeit and each failed probe, with its evidence.
     pub fn forfeits(&self) -> impl Iterator<Item = (&RecordedMove, &Forfeit)> {
         let all = self.moves.iter().chain(&self.failed_probes);
@@ -115,6 +128,26 @@ impl Entrant {
             0 | 1 => self.entry_name().into(),
             version => format!("{} v{version}", self.entry_name()),
         }
+    }
+
+    /// The entrant that a user means: by NAME its latest version, and by `NAME v2` or `NAME@2` any.
+    pub fn named<'a>(all: &'a [Self], text: &str) -> Option<&'a Self> {
+        let latest = all.iter().rfind(|it| it.entry_name() == text);
+        latest.or_else(|| {
+            let (name, version) = Self::split_version(text)?;
+            all.iter().find(|it| (it.entry_name(), it.version) == (name, version))
+        })
+    }
+
+    /// `NAME@2`, which means this version whatever comes after it.
+    pub fn versioned_name(&self) -> String {
+        format!("{}@{}", self.entry_name(), self.version)
+    }
+
+    /// The name and the number in `NAME v2` or `NAME@2`.
+    pub fn split_version(text: &str) -> Option<(&str, u32)> {
+        let parts = [" v", "@"].into_iter().filter_map(|mark| text.rsplit_once(mark));
+        parts.filter_map(|(name, number)| Some((name, number.parse().ok()?))).next()
     }
 
     /// Where its PlayerService is.

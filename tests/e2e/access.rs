@@ -14,7 +14,8 @@ use crate::harness::Folder;
 /// What each role may call. Any other method, such as a new one, is for admins alone.
 const VIEWER: &str = "RulesService/ SolverService/ RefereeService/ /Get /List /Watch";
 const NOT_VIEWER: &str = "PlayerService/GetBot AccessService/ListTokens /EndSession";
-const ENTRANT: &str = "/RetireEntrant /UploadBundle /SubmitBot /CheckBot /Join /EnterLadder";
+const ENTRANT: &str = "/RetireEntrant /UploadBundle /SubmitBot /CheckBot /Join /EnterLadder \
+    /CreateChallenge";
 const WORKER: &str = "/Lease /Renew /Report /ReleaseLeases /FetchBundle /StoreBuild /PublishMatch \
     /SaveAnalysis /EndSession PlayerService/ GatewayService/";
 
@@ -44,7 +45,8 @@ async fn every_method_refuses_a_missing_wrong_revoked_or_lesser_token() {
     let strangers = ["", "no-such-token", &revoked].map(|token| arena.channel(token));
     let roles = ["viewer", "entrant", "worker", "admin"]
         .map(|it| (it, arena.channel(&arena.token(it, it))));
-    for path in methods() {
+    // The code that it takes stands in for a token.
+    for path in methods().into_iter().filter(|path| !path.ends_with("/RedeemSignInCode")) {
         for stranger in &strangers {
             assert_eq!(call(stranger, &path).await, Code::Unauthenticated, "{path}");
         }

@@ -65,6 +65,10 @@ impl Arena {
         Channel::to(&self.url).unwrap().with_token(token).unwrap()
     }
 
+    pub fn open_ladder(&self, game: &str) {
+        self.admin.agon(&format!("tournament {game} --format ladder --detach")).ok();
+    }
+
     /// A referee in a process of its own, which shares no files with the league.
     pub fn referee(&self, line: &str) -> (Process, Folder) {
         let folder = self.user("referee", "worker");

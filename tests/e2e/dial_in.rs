@@ -117,6 +117,7 @@ async fn withdrawing_gets_a_bot_out_of_neither_its_game_nor_the_return_game() {
 #[tokio::test]
 async fn one_entrant_cannot_fill_a_ladder_with_versions() {
     let arena = Arena::new("league");
+    arena.open_ladder("connect4");
     let mut league = arena.channel(&arena.token("ada", "entrant")).dial_in();
     for version in 1..=201 {
         let (name, game, content_hash) = ("ada".into(), "connect4".into(), version.to_string());

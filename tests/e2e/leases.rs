@@ -40,7 +40,7 @@ fn request(format: Format, rounds: u32, names: &[&str]) -> CreateTournamentReque
     CreateTournamentRequest {
         spec: Some(spec),
         entrants: names.iter().copied().map(entrant).collect(),
-        local: None,
+        ..Default::default()
     }
 }
 
@@ -290,7 +290,7 @@ async fn tournaments_take_turns_and_are_listed_in_pages() {
     let (first, second) = (league.lease().await, league.lease().await);
     assert_eq!([first, second].map(|lease| lease.r#match.unwrap().id), ["1-1", "2-1"]);
 
-    let mut request = ListTournamentsRequest { page_size: 1, page_token: String::new() };
+    let mut request = ListTournamentsRequest { page_size: 1, ..Default::default() };
     for id in ["2", "1"] {
         let page = league.client.list_tournaments(request.clone()).await.unwrap().into_inner();
         assert_eq!(page.tournaments.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), [id]);

@@ -35,6 +35,7 @@ mod reserved_names;
 mod results;
 mod resume;
 mod sandbox;
+mod season;
 mod services;
 mod solve;
 mod store;

@@ -100,7 +100,7 @@ macro_rules! pages {
 
         #[test]
         fn no_page_with_commands_is_left_out() {
-            let tested = [$($page,)* "docs/api.md", "docs/league.md", "docs/deploy.md"];
+            let tested = [$($page,)* "docs/api.md", "docs/league.md", "docs/season.md", "docs/deploy.md"];
             for page in fs::read_dir(checkout("docs")).unwrap() {
                 let page = format!("docs/{}", page.unwrap().file_name().display());
                 let is_left_out = page.ends_with(".md") && !tested.contains(&page.as_str());

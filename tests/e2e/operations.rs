@@ -53,6 +53,7 @@ fn metrics_show_what_an_operator_must_see_to() {
     };
     let agon = |line: &str| folder.agon(&format!("{line} --server {url}")).ok();
     folder.write("bot.sh", "exit 1");
+    agon("tournament connect4 --format ladder --detach");
     agon("submit connect4 bot.sh --detach");
     agon("pause 1");
     agon("tournament connect4 gateway:absent builtin:random --detach");

@@ -15,7 +15,8 @@ use crate::web::http;
 /// Names the server on which each test's folder then gets a database of its own.
 const SERVER: &str = "TEST_POSTGRES";
 /// The tests that assume nothing of the kind of store.
-const SHARED: [&str; 13] = [
+const SHARED: [&str; 14] = [
+    "season::",
     "leases::",
     "ladder::",
     "results::corrections::",
@@ -149,6 +150,20 @@ fn a_league_waits_for_its_database_and_outlasts_its_crash() {
     let undisturbed = Folder::new();
     assert_eq!(watcher.wait().json(), undisturbed.agon(tournament).json());
     assert_eq!(folder.records(""), undisturbed.records(""));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_local_tournament_waits_out_its_databases_restart() {
+    let mut server = Postgres::new();
+    let folder = Folder::new().with("AGON_DB", server.database());
+    let line = "tournament connect4 builtin:random builtin:greedy --rounds 150 --seed 5 --json";
+    let tournament = folder.start(line);
+    tournament.says("Tournament 1");
+    server.crash();
+    tournament.says("waiting for the database to come back");
+    server.start();
+    assert_eq!(tournament.wait().json(), Folder::new().agon(line).json());
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn a_dial_in_name_that_an_admin_entered_waits_for_the_token_of_that_name() {
 #[tokio::test]
 async fn a_tokens_name_cannot_be_taken_before_it_is_entered_but_any_other_can() {
     let arena = Arena::new("league");
+    arena.open_ladder("connect4");
     let [ada, eve] = ["ada", "eve"].map(|name| arena.channel(&arena.token(name, "entrant")));
     let entry = |name: &str| EnterLadderRequest {
         name: name.into(),

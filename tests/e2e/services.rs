@@ -151,7 +151,9 @@ fn a_stopped_referee_hands_its_matches_back() {
     folder.write("slow/bot.sh", "exec sleep 3600");
     folder.write("quick/bot.sh", always(1));
     let (_league, url) = folder.serve("league");
-    let (slow, _) = folder.serve(&format!("referee --server {url} --bot slow/bot.sh --grace 1ms"));
+    let (slow, _) = folder.serve(&format!(
+        "referee --server {url} --bot slow/bot.sh --grace 1ms --log agon_referee=debug"
+    ));
     let watcher = folder.start(&format!(
         "tournament connect4 gateway:bot builtin:random --move-time 2h --server {url}"
     ));

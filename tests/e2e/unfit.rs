@@ -112,6 +112,7 @@ fn an_upload_waits_for_a_fit_referee_and_its_owner_is_told_why() {
     let (league, site) = web::serve(&home, "league,web");
     let user = Folder::new().with("AGON_SERVER", league.address(0));
     user.write("bot.py", bot(""));
+    user.agon("tournament connect4 --format ladder --detach").ok();
     let submit = user.start("submit connect4 bot.py --json");
     until("the submission", || (user.agon("submissions 1").status == Some(0)).then_some(()));
     // More referees hand it back than it has attempts.

@@ -28,6 +28,7 @@ fn an_upload_plays_a_game() {
 #[ignore = "needs Landlock"]
 fn a_bot_is_checked_entered_and_replaced_on_a_referee_that_shares_no_disk() {
     let arena = Arena::new("league");
+    arena.open_ladder("connect4");
     let _referee = arena.referee("-j 1");
     let (ada, bob) = (arena.user("ada", "entrant"), arena.user("bob", "entrant"));
     ada.write("lefty.py", bot("import words; print(words.DIARY, file=sys.stderr)"));
@@ -124,6 +125,7 @@ fn a_lines_bot_can_be_uploaded_in_each_way() {
 #[ignore = "needs Landlock"]
 fn on_a_ladder_with_secrets_an_owner_reads_her_own_stderr_and_the_rest_once_it_is_finished() {
     let arena = Arena::new("-j 1");
+    arena.open_ladder("eleusis");
     let (ada, bob) = (arena.user("ada", "entrant"), arena.user("bob", "entrant"));
     for (owner, name) in [(&ada, "ada"), (&bob, "bob")] {
         let source = std::fs::read_to_string(checkout("examples/bots/eleusis/guesser.py")).unwrap();
@@ -147,6 +149,7 @@ fn on_a_ladder_with_secrets_an_owner_reads_her_own_stderr_and_the_rest_once_it_i
 #[ignore = "needs Landlock"]
 fn an_upload_runs_confined_or_not_at_all() {
     let arena = Arena::new("");
+    arena.open_ladder("connect4");
     let ada = arena.user("ada", "entrant");
     let check = format!("check connect4 --server {}", arena.url);
     let key = arena.home.path("key.pem").display().to_string();
@@ -169,6 +172,7 @@ fn an_upload_runs_confined_or_not_at_all() {
 #[tokio::test]
 async fn a_bad_archive_is_refused_and_a_digest_gives_nobody_anothers_code() {
     let arena = Arena::new("league");
+    arena.open_ladder("connect4");
     let [ada, bob] = ["ada", "bob"].map(|name| arena.channel(&arena.token(name, "entrant")));
     let upload = async |file_name: &str, chunk| {
         let piece = UploadBundleRequest { file_name: file_name.into(), run: String::new(), chunk };

@@ -1,13 +1,14 @@
 //! `agon list`: the tournaments in a store, or the games of one.
 
-use agon_proto::v1::{ListTournamentsRequest, ListedRecord, Record, Tournament};
-use agon_report::figures::{count, moment, timestamp};
-use agon_report::json::number;
-use agon_report::tournament::{format_name, state};
+use agon_proto::v1::{ListTournamentsRequest, ListedRecord, Tournament};
+use agon_report::figures::moment;
+use agon_report::json;
+use agon_report::tournament::{activity, format_name};
 use agon_runtime::Channel;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::ui::failure::{Failure, Result};
+use crate::ui::match_display::result_line;
 use crate::ui::terminal::{self, plain};
 use crate::wiring::league::all_pages;
 use crate::wiring::store_args::StoreArgs;
@@ -40,7 +41,7 @@ pub async fn run(args: Args) -> Result<()> {
         false => tournaments(&args.store.open().await?).await?,
     };
     if args.json {
-        return terminal::print(all.iter().map(summary).collect::<Value>());
+        return terminal::print(all.iter().map(json::summary).collect::<Value>());
     }
     if all.is_empty() {
         let place = args.store.server().unwrap_or_else(|| args.store.name());
@@ -65,7 +66,7 @@ pub async fn run(args: Args) -> Result<()> {
                 progress.played,
                 planned.map(|it| format!("/{it}")).unwrap_or_default()
             ),
-            state(tournament).into(),
+            activity(tournament),
             plain(&spec.name),
         ]);
     }
@@ -84,29 +85,11 @@ fn waiting_reason(tournament: &Tournament) -> Option<&String> {
 
 async fn tournaments(league: &Channel) -> Result<Vec<Tournament>> {
     all_pages(async |page_token| {
-        let request = ListTournamentsRequest { page_token, page_size: 0 };
+        let request = ListTournamentsRequest { page_token, ..Default::default() };
         let page = league.league().list_tournaments(request).await?.into_inner();
         Ok((page.tournaments, page.next_page_token))
     })
     .await
-}
-
-fn summary(tournament: &Tournament) -> Value {
-    let spec = tournament.spec.clone().unwrap_or_default();
-    let progress = tournament.progress.clone().unwrap_or_default();
-    json!({
-        "id": tournament.id,
-        "name": spec.name,
-        "game": spec.game,
-        "format": format_name(spec.format()),
-        "created": tournament.create_time.and_then(timestamp).unwrap_or_default(),
-        "bots": tournament.entrant_count,
-        "games": progress.played,
-        "planned": progress.planned,
-        "failed": progress.failed,
-        "state": state(tournament),
-        "waiting_reason": waiting_reason(tournament),
-    })
 }
 
 /// Prints a line for each game as it arrives, since there may be millions.
@@ -118,26 +101,14 @@ async fn games(league: &Channel, id: &str, bot: Option<&String>, as_json: bool) 
     }
     let mut records = league.records(&tournament.id, 1000);
     while let Some(ListedRecord { record, round, set_aside, .. }) = records.next().await? {
-        let Record { id, players, outcome, moves, .. } = record.unwrap_or_default();
-        if bot.is_some_and(|bot| !players.contains(bot)) {
-            continue;
+        let record = record.unwrap_or_default();
+        if bot.is_none_or(|bot| record.players.contains(bot)) {
+            let result = record.listed(round);
+            terminal::print(match as_json {
+                true => json::result(&result, set_aside).to_string(),
+                false => result_line(&result, set_aside),
+            })?;
         }
-        let outcome = outcome.unwrap_or_default();
-        let scores: Vec<_> = outcome.seats.iter().map(|seat| number(seat.score)).collect();
-        let reason = outcome.reason;
-        terminal::print(if as_json {
-            json!({"id": id, "round": round, "players": players, "scores": scores, "reason": reason, "set_aside": set_aside}).to_string()
-        } else {
-            let seats = players.iter().zip(&outcome.seats).map(|(name, seat)| {
-                format!("{name} {}", crate::ui::match_display::score(seat.score))
-            });
-            let seats = seats.collect::<Vec<_>>().join(", ");
-            plain(&format!(
-                "{id:<8} round {round:<3} {seats} ({reason}, {}){}",
-                count(moves.len(), "move"),
-                if set_aside { ", set aside" } else { "" }
-            ))
-        })?;
     }
     Ok(())
 }

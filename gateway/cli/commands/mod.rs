@@ -2,8 +2,11 @@
 
 mod analyze;
 mod bot;
+mod challenge;
 mod check;
+mod close;
 mod connect;
+mod delete;
 mod disqualify;
 mod enter;
 mod export;
@@ -16,13 +19,16 @@ mod pause;
 mod perft;
 mod play;
 mod proto;
+mod queue;
 mod rate;
+mod release;
 mod replay;
 mod rerun;
 mod resume;
 mod rule;
 mod sandbox;
 mod serve;
+mod settings;
 mod shell;
 mod solve;
 mod sprt;
@@ -81,6 +87,7 @@ enum Command {
     Resume(resume::Args),
     Pause(pause::Args),
     Finish(finish::Args),
+    Delete(delete::Args),
     Enter(enter::Args),
     Disqualify(disqualify::Args),
     Rerun(rerun::Args),
@@ -103,9 +110,14 @@ enum Command {
     Serve(serve::Args),
     Submit(submit::Args),
     Submissions(submissions::Args),
+    Challenge(challenge::Args),
+    Queue(queue::Args),
+    Close(close::Args),
     Connect(connect::Args),
     Online(online::Args),
     Token(token::Args),
+    Release(release::Args),
+    Settings(settings::Args),
     Proto(proto::Args),
     Completions(shell::CompletionsArgs),
     Man(shell::ManArgs),
@@ -175,6 +187,12 @@ impl Cli {
             Command::Connect(args) => connect::run(args).await,
             Command::Online(args) => online::run(args).await,
             Command::Token(args) => token::run(args).await,
+            Command::Delete(args) => delete::run(args).await,
+            Command::Challenge(args) => challenge::run(args).await,
+            Command::Queue(args) => queue::run(args).await,
+            Command::Close(args) => close::run(args).await,
+            Command::Release(args) => release::run(args).await,
+            Command::Settings(args) => settings::run(args).await,
             Command::Proto(args) => proto::run(args),
             Command::Completions(args) => shell::completions(args),
             Command::Man(args) => shell::man(args),

@@ -49,7 +49,12 @@ pub async fn run(args: Args) -> Result<()> {
     for entrant in entrants {
         let news = format!("The games of {} will be played again.", entrant.entry_name());
         let (tournament_id, reason) = (args.id.clone(), correcting.reason.clone());
-        let request = RerunEntrantRequest { tournament_id, entrant: Some(entrant), reason };
+        let request = RerunEntrantRequest {
+            tournament_id,
+            entrant: Some(entrant),
+            reason,
+            request_id: String::new(),
+        };
         let answer = correcting.league.league().rerun_entrant(request).await?.into_inner();
         correcting.reopened |= answer.reopened;
         correcting.say(&news)?;

@@ -2,10 +2,11 @@
 
 use agon_proto::v1::{ListSubmissionsRequest, Submission, SubmissionState};
 use agon_report::figures::moment;
+use agon_report::submission::{json, state};
 use serde_json::Value;
 
 use crate::ui::failure::Result;
-use crate::ui::submission::{describe, print, state};
+use crate::ui::submission::print;
 use crate::ui::terminal::{self, plain};
 use crate::wiring::league::all_pages;
 use crate::wiring::store_args::StoreArgs;
@@ -46,7 +47,7 @@ pub async fn run(args: Args) -> Result<()> {
     })
     .await?;
     if args.json {
-        return terminal::print(all.iter().map(describe).collect::<Value>());
+        return terminal::print(all.iter().map(json).collect::<Value>());
     }
     if all.is_empty() {
         terminal::note("There are no such submissions. `agon submit` makes one.");

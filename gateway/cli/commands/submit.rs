@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "COMMAND", default_value = "", hide_default_value = true)]
     run: String,
 
-    /// The ladder to enter [default: the game's latest unfinished one, which is created if need be]
+    /// The ladder to enter [default: the game's latest unfinished one; an admin's bot opens one if need be]
     #[arg(long, value_name = "ID")]
     ladder: Option<String>,
 
@@ -83,11 +83,13 @@ pub async fn run(args: Args) -> Result<()> {
         submission = league::checked_submission(&league, &submission.id).await?;
     }
     ui::submission::print(&submission, args.json)?;
-    let ladder = league.get_tournament(&submission.tournament_id).await?;
-    if ladder.progress.unwrap_or_default().state() == TournamentState::Paused {
+    let id = &submission.tournament_id;
+    if !id.is_empty()
+        && league.get_tournament(id).await?.progress.unwrap_or_default().state()
+            == TournamentState::Paused
+    {
         terminal::note(format_args!(
-            "Ladder {} is paused, and plays nothing until it is resumed.",
-            ladder.id
+            "Ladder {id} is paused, and plays nothing until it is resumed."
         ));
     }
     match submission.state() == SubmissionState::Checking || !submission.entered_as.is_empty() {

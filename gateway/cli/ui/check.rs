@@ -1,11 +1,10 @@
-//! What a check found, for people and as JSON.
+//! What a check found, in the terminal.
 
-use std::collections::BTreeSet;
-use std::time::Duration;
+use std::ops::Deref;
 
 use agon_bots::Summary;
-use agon_proto::time::from_proto;
-use agon_proto::v1::{Findings, Trial};
+use agon_proto::v1::Findings;
+use agon_report::check::{Check, millis, result, slowest};
 use console::{Alignment, pad_str, style};
 use serde_json::{Value, json};
 
@@ -17,63 +16,22 @@ const SHOWN_FILES: usize = 20;
 
 /// One bot's check.
 pub struct Report {
-    pub name: String,
-    cannot_start: Option<String>,
-    trials: Vec<Trial>,
+    check: Check,
     manifest: Option<Summary>,
 }
 
-fn result(trial: &Trial) -> &'static str {
-    match trial.mistake() {
-        None => "ok",
-        Some(_) if trial.fails() => "fail",
-        Some(_) => "warn",
+impl Deref for Report {
+    type Target = Check;
+
+    fn deref(&self) -> &Check {
+        &self.check
     }
-}
-
-fn times(trial: &Trial) -> impl Iterator<Item = Duration> {
-    let moves = trial.record.iter().flat_map(|record| &record.moves);
-    moves.filter_map(|made| made.elapsed.map(from_proto))
-}
-
-fn slowest(trial: &Trial) -> Duration {
-    times(trial).max().unwrap_or_default()
 }
 
 impl Report {
     /// `manifest` says what the bot is, if it is a program on this machine.
     pub fn new(name: String, found: Findings, manifest: Option<Summary>) -> Self {
-        let cannot_start = Some(found.cannot_start).filter(|it| !it.is_empty());
-        Self { name, cannot_start, trials: found.trials, manifest }
-    }
-
-    pub fn passed(&self) -> bool {
-        self.cannot_start.is_none() && !self.trials.iter().any(Trial::fails)
-    }
-
-    /// The mean and the longest time for a move.
-    fn times(&self) -> (Duration, Duration) {
-        let times: Vec<Duration> = self.trials.iter().flat_map(self::times).collect();
-        let mean = times.iter().sum::<Duration>().checked_div(times.len() as u32);
-        (mean.unwrap_or_default(), times.into_iter().max().unwrap_or_default())
-    }
-
-    fn warnings(&self) -> BTreeSet<String> {
-        let records = || self.trials.iter().flat_map(|trial| &trial.record);
-        let habits = records().flat_map(|record| &record.warnings).map(|it| it.message.clone());
-        let notes =
-            records().flat_map(|record| record.moves.iter().skip(record.opening_moves as usize));
-        let notes = notes.filter(|made| !made.unreadable);
-        let mut warnings: BTreeSet<String> =
-            habits.chain(notes.map(|made| made.note.clone())).collect();
-        let limit = records().find_map(|record| record.limits?.move_time).map(from_proto);
-        if self.passed() && limit.is_some_and(|limit| self.times().1 > limit / 2) {
-            warnings.insert(
-                "a move took over half its time, so a busy machine may cost it games".into(),
-            );
-        }
-        warnings.remove("");
-        warnings
+        Self { check: Check::new(name, found), manifest }
     }
 
     /// One line: the verdict, and the slowest move or the first thing that is wrong.
@@ -154,31 +112,9 @@ impl Report {
     }
 
     pub fn json(&self) -> Value {
-        let position = |trial: &Trial| {
-            let failure = trial.mistake().map(|made| {
-                let forfeit = made.forfeit.clone().unwrap_or_default();
-                json!({
-                    "reason": if made.unreadable { "unreadable" } else { forfeit.kind().name() },
-                    "message": forfeit.fault.as_ref().map_or(&made.note, |fault| &fault.message),
-                    "request": forfeit.request,
-                    "stdout": forfeit.output,
-                    "stderr": made.log,
-                    "advice": trial.advice,
-                })
-            });
-            json!({"name": trial.name, "result": result(trial), "ms": millis(slowest(trial)), "failure": failure})
-        };
-        let (mean, longest) = self.times();
-        json!({
-            "name": self.name,
-            "passed": self.passed(),
-            "cannot_start": self.cannot_start,
-            "manifest": self.manifest,
-            "mean_ms": millis(mean),
-            "max_ms": millis(longest),
-            "warnings": self.warnings(),
-            "positions": self.trials.iter().map(position).collect::<Value>(),
-        })
+        let mut json = self.check.json();
+        json["manifest"] = json!(self.manifest);
+        json
     }
 }
 
@@ -199,8 +135,4 @@ fn manifest_lines(manifest: &Summary) -> Vec<String> {
     let rows = rows.into_iter().filter(|(_, value)| !value.is_empty());
     rows.map(|(label, value)| format!("  {} {}", style(format!("{label:5}")).dim(), plain(&value)))
         .collect()
-}
-
-fn millis(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1000.0
 }

@@ -1,7 +1,7 @@
 //! A match in words and drawings, for `play` and `replay`.
 
 use agon_proto::time::from_proto;
-use agon_proto::v1::{Game, Record, RecordedMove, RenderRequest};
+use agon_proto::v1::{Game, ListedResult, Outcome, Record, RecordedMove, RenderRequest};
 use agon_report::MatchResult;
 use agon_report::figures::count;
 use agon_runtime::Channel;
@@ -9,6 +9,17 @@ use tonic::Code;
 
 use crate::ui::failure::Result;
 use crate::ui::terminal::{colored_lines, plain, plain_lines};
+
+/// A stored match on one line.
+pub fn result_line(result: &ListedResult, is_set_aside: bool) -> String {
+    let ListedResult { match_id: id, round, players, outcome, moves, .. } = result;
+    let Outcome { seats, reason, .. } = outcome.clone().unwrap_or_default();
+    let seats =
+        players.iter().zip(seats).map(|(name, seat)| format!("{name} {}", score(seat.score)));
+    let (seats, moves) = (seats.collect::<Vec<_>>().join(", "), count(*moves, "move"));
+    let aside = if is_set_aside { ", set aside" } else { "" };
+    plain(&format!("{id:<8} round {round:<3} {seats} ({reason}, {moves}){aside}"))
+}
 
 /// Who is playing what.
 pub struct MatchDisplay {

@@ -78,6 +78,14 @@ impl ProgressReporter {
             self.idle_hint.abort();
             self.note(&plain(&format!("Waiting for {name}, which is offline (agon connect).")));
         }
+        if progress.resting
+            && progress.played > 0
+            && self.is_news(progress.played.to_string(), "resting")
+        {
+            self.idle_hint.abort();
+            let played = count(progress.played, "game");
+            self.note(&format!("Resting after {played}: more would hardly move the ranking. A new version wakes it."));
+        }
         let reason = &progress.waiting_reason;
         if !reason.is_empty() && self.is_news(reason.clone(), "waiting") {
             self.idle_hint.abort();

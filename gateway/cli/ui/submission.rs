@@ -1,48 +1,18 @@
-//! An uploaded bot and its check, for people and as JSON.
+//! An uploaded bot and its check, in the terminal.
 
-use agon_proto::v1::{Findings, Submission, SubmissionState};
-use agon_report::figures::timestamp;
-use serde_json::{Value, json};
+use agon_proto::v1::{Submission, SubmissionState};
+use agon_report::submission;
 
 use crate::ui::check::Report;
 use crate::ui::failure::Result;
 use crate::ui::terminal::{self, plain};
 
-pub fn state(submission: &Submission) -> String {
-    submission.state().as_str_name().trim_start_matches("SUBMISSION_STATE_").to_lowercase()
-}
-
-/// Its check, if that is over and the caller may see it.
-fn report(submission: &Submission) -> Option<Report> {
-    let Submission { name, cannot_start, trials, .. } = submission.clone();
-    let is_told = !trials.is_empty() || !cannot_start.is_empty();
-    is_told.then(|| Report::new(name, Findings { cannot_start, trials }, None))
-}
-
-pub fn describe(submission: &Submission) -> Value {
-    let text = |text: &String| Some(text.clone()).filter(|it| !it.is_empty());
-    json!({
-        "id": submission.id,
-        "name": submission.name,
-        "owner": submission.owner,
-        "game": submission.game,
-        "version": submission.version,
-        "digest": submission.digest,
-        "created": submission.create_time.and_then(timestamp),
-        "ladder": text(&submission.tournament_id),
-        "state": state(submission),
-        "reason": text(&submission.state_reason),
-        "entered_as": text(&submission.entered_as),
-        "check": report(submission).as_ref().map(Report::json),
-    })
-}
-
 pub fn print(submission: &Submission, json: bool) -> Result<()> {
     if json {
-        return terminal::print(describe(submission));
+        return terminal::print(submission::json(submission));
     }
-    if let Some(report) = report(submission) {
-        terminal::print(report.text())?;
+    if let Some(found) = submission::findings(submission) {
+        terminal::print(Report::new(submission.name.clone(), found, None).text())?;
     }
     let Submission { id, name, tournament_id, state_reason, entered_as, .. } = submission;
     let outcome = match submission.state() {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use agon_proto::v1::{
-    CrosstableRow, EntrantAccuracy, GetCrosstableRequest, ListAccuraciesRequest, Submission,
-    SubmissionState,
+    CrosstableRow, EntrantAccuracy, GetCrosstableRequest, ListAccuraciesRequest, Progress,
+    Submission, SubmissionState, Tournament,
 };
 use agon_runtime::Channel;
 use tokio::time::{Instant, sleep};
@@ -77,5 +77,23 @@ pub async fn checked_submission(league: &Channel, id: &str) -> Result<Submission
             )));
         }
         sleep(if is_slow { 10 * POLL } else { POLL }).await;
+    }
+}
+
+/// Waits until a tournament's progress `is_there`. A league that goes away is waited for.
+pub async fn tournament_when(
+    league: &Channel,
+    id: &str,
+    is_there: impl Fn(&Progress) -> bool,
+) -> Result<Tournament> {
+    let began = Instant::now();
+    loop {
+        match league.get_tournament(id).await {
+            Ok(tournament) if tournament.progress.as_ref().is_some_and(&is_there) => {
+                return Ok(tournament);
+            }
+            Err(error) if error.code() != Code::Unavailable => return Err(error.into()),
+            _ => sleep(if began.elapsed() > SLOW { 10 * POLL } else { POLL }).await,
+        }
     }
 }

@@ -1,9 +1,13 @@
-//! Records and sequential tests as JSON.
+//! Records, lists and sequential tests as JSON, for the command line and the pages alike.
 
 use std::collections::BTreeSet;
 
-use agon_proto::v1::{Record, SprtStatus, Verdict};
+use agon_proto::time::from_proto;
+use agon_proto::v1::{GetQueueResponse, ListedResult, Record, SprtStatus, Tournament, Verdict};
 use serde_json::{Map, Value, json};
+
+use crate::figures::timestamp;
+use crate::tournament::{format_name, state};
 
 /// A number that is written without a fraction where it has none.
 pub fn number(value: f64) -> Value {
@@ -67,6 +71,66 @@ pub fn record(record: &Record) -> Map<String, Value> {
     };
     add_metrics(&mut json, metrics.into_iter().map(|name| (name.clone(), values(name))).collect());
     json
+}
+
+/// A record with its times and its logs.
+pub fn replay(record: &Record, round: u32) -> Value {
+    let mut json = self::record(record);
+    let millis = |elapsed| from_proto(elapsed).as_secs_f64() * 1000.0;
+    json.insert("round".into(), json!(round));
+    json.insert("seats".into(), record.moves.iter().map(|made| json!(made.seat)).collect());
+    json.insert(
+        "times_ms".into(),
+        record.moves.iter().map(|made| json!(made.elapsed.map(millis))).collect(),
+    );
+    json.insert("stderr".into(), record.moves.iter().map(|made| json!(made.log)).collect());
+    json.into()
+}
+
+/// A match in a list.
+pub fn result(result: &ListedResult, set_aside: bool) -> Value {
+    let outcome = result.outcome.clone().unwrap_or_default();
+    json!({
+        "id": result.match_id,
+        "round": result.round,
+        "players": result.players,
+        "scores": outcome.seats.iter().map(|seat| number(seat.score)).collect::<Value>(),
+        "reason": outcome.reason,
+        "set_aside": set_aside,
+    })
+}
+
+/// A tournament in a list.
+pub fn summary(tournament: &Tournament) -> Value {
+    let spec = tournament.spec.clone().unwrap_or_default();
+    let progress = tournament.progress.clone().unwrap_or_default();
+    json!({
+        "id": tournament.id,
+        "name": spec.name,
+        "game": spec.game,
+        "format": format_name(spec.format()),
+        "created": tournament.create_time.and_then(timestamp).unwrap_or_default(),
+        "bots": tournament.entrant_count,
+        "games": progress.played,
+        "planned": progress.planned,
+        "failed": progress.failed,
+        "state": state(tournament),
+        "waiting_reason": Some(progress.waiting_reason).filter(|it| !it.is_empty()),
+        "running": progress.running,
+        "resting": progress.resting,
+        "deadline": tournament.close_time.and_then(timestamp),
+        "checks": progress.checks,
+        "challenge": tournament.challenge.as_ref().map(|it| json!({"ladder": it.ladder_id, "by": it.challenger})),
+    })
+}
+
+/// What waits for a league's referees.
+pub fn queue(queue: &GetQueueResponse) -> Value {
+    json!({
+        "check_count": queue.check_count,
+        "checks": queue.checks.iter().map(crate::submission::json).collect::<Value>(),
+        "tournaments": queue.tournaments.iter().map(summary).collect::<Value>(),
+    })
 }
 
 /// Puts a game's metrics under `metrics`, and also beside the other keys where their names are free.

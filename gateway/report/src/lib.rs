@@ -10,6 +10,7 @@
 //! assert_eq!(result.words(|seat| ["ada", "bob", "cy"][seat].into()), "ada and cy share first place");
 //! ```
 
+pub mod check;
 pub mod corrections;
 mod csv_cell;
 pub mod export;
@@ -17,7 +18,10 @@ pub mod figures;
 pub mod import;
 pub mod json;
 mod match_result;
+pub mod queue;
+pub mod roster;
 pub mod standings;
+pub mod submission;
 pub mod text_file;
 pub mod tournament;
 

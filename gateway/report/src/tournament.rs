@@ -3,7 +3,7 @@
 use agon_proto::v1::{Format, Tournament, TournamentState};
 
 use crate::corrections;
-use crate::figures::count;
+use crate::figures::{count, timestamp};
 
 /// What someone who relies on a tournament's results should know.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,4 +82,35 @@ pub fn state(tournament: &Tournament) -> &'static str {
         _ if progress.stopped => "stopped",
         _ => "running",
     }
+}
+
+/// Its [`state`] for people, who are also told when a running ladder is resting or closed.
+pub fn activity(tournament: &Tournament) -> String {
+    let progress = tournament.progress.clone().unwrap_or_default();
+    let state = match state(tournament) {
+        "finished" => return "finished".into(),
+        "running" if progress.resting => "resting",
+        state => state,
+    };
+    if progress.closed { format!("closed, {state}") } else { state.into() }
+}
+
+/// What its entrants should know of a ladder as it is now, or of a challenge.
+pub fn season(tournament: &Tournament) -> Vec<String> {
+    let progress = tournament.progress.clone().unwrap_or_default();
+    let deadline = tournament.close_time.and_then(timestamp).map(|time| {
+        let verb = if progress.closed { "closed" } else { "closes" };
+        format!("It {verb} to uploads at {}.", time.replace('T', " ").replace('Z', " UTC"))
+    });
+    let checks =
+        format!("Checks are under way for {} that came in time.", count(progress.checks, "upload"));
+    let rest = "It rests, since more games would hardly move the ranking. A new version wakes it.";
+    let challenge = tournament.challenge.as_ref().map(|it| {
+        format!("This challenge by {} changes no rating in ladder {}.", it.challenger, it.ladder_id)
+    });
+    let rest = (progress.resting && progress.played > 0 && !progress.closed).then(|| rest.into());
+    [deadline, (progress.checks > 0 && progress.closed).then_some(checks), rest, challenge]
+        .into_iter()
+        .flatten()
+        .collect()
 }

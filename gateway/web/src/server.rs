@@ -45,6 +45,7 @@ impl Site {
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(middleware::map_response(name_the_limit))
             .layer(middleware::from_fn(pages::error::render_as_page))
+            .layer(middleware::from_fn(pages::json::answer))
             .layer(middleware::from_fn_with_state(self.clone(), visitor::identify))
             .route("/assets/{*name}", get(assets::serve))
             .layer(middleware::from_fn_with_state(self.clone(), security::protect))

@@ -1,8 +1,8 @@
 //! What every part of a league shares: the store, the rules, and news of changes and of stopping.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use agon_runtime::{Channel, Stop};
+use agon_runtime::{Channel, Stop, status};
 use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Response, Result, Status};
@@ -80,6 +80,16 @@ impl Changes {
 /// The answer to a call that was still waiting when the league began to stop.
 pub fn stopping() -> Status {
     Status::unavailable("this league is stopping")
+}
+
+/// The time in a request's `field`, if it has one.
+pub fn time(field: &str, time: Option<impl TryInto<SystemTime>>) -> Result<Option<SystemTime>> {
+    const YEAR_9999: Duration = Duration::from_secs(253_370_764_800);
+    let read = |time: Option<SystemTime>| {
+        let time = time.filter(|it| (UNIX_EPOCH..UNIX_EPOCH + YEAR_9999).contains(it));
+        time.ok_or_else(|| status::invalid(field, "a time lies in the years 1970 to 9998"))
+    };
+    time.map(|time| read(time.try_into().ok())).transpose()
 }
 
 /// Does long arithmetic away from the threads that answer calls.

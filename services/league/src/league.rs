@@ -16,6 +16,7 @@ use crate::entrants::Entrants;
 use crate::live::Live;
 use crate::overview::Overview;
 use crate::queue::Queue;
+use crate::season::{self, Season};
 use crate::service::LeagueApi;
 use crate::store::Store;
 use crate::submissions::Submissions;
@@ -71,6 +72,7 @@ impl League {
             .dial_in(self.dial_in.clone())
             .live(Live { context: context() })
             .overview(self.overview.clone())
+            .season(Season::new(context(), self.tokens.verifier.clone()))
             .submission(self.submissions.clone())
             .with_verifier(self.tokens.verifier.clone())
     }
@@ -99,6 +101,12 @@ impl League {
     /// Reports to `health` whether the store takes writes. It never returns.
     pub async fn monitor_store(self, health: Health) {
         self.context.store.monitor(&health).await;
+    }
+
+    /// Deletes stderr that has outlived its retention, and what an interrupted deletion has left,
+    /// now and then until the league stops.
+    pub async fn keep_tidy(self) {
+        season::keep_tidy(&self.context).await;
     }
 
     /// Reads the latest large tournaments, so that even the first to ask about one need not wait.

@@ -13,6 +13,7 @@
 //! | `submissions` | Uploads and their checks |
 //! | `dial_in` | The connections of dial-in bots |
 //! | `overview` | The cached results that pages are drawn from |
+//! | `season` | Deadlines, challenges, quotas, and all that deletes |
 
 mod access;
 mod analyses;
@@ -25,6 +26,7 @@ mod league;
 mod live;
 mod overview;
 mod queue;
+mod season;
 mod service;
 mod store;
 mod submissions;

@@ -35,8 +35,8 @@ impl LeagueService for LeagueApi {
         &self,
         request: Request<v1::CreateTournamentRequest>,
     ) -> Answer<v1::CreateTournamentResponse> {
-        let (caller, request) = with_caller(request);
-        let tournament = self.tournaments.create(request, caller).await?;
+        let member = Member::of(&request);
+        let tournament = self.tournaments.create(request.into_inner(), member).await?;
         Ok(Response::new(v1::CreateTournamentResponse { tournament: Some(tournament) }))
     }
 

@@ -86,8 +86,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     if !entrants.is_multiple_of(2) {
         return Err("the baseline gives no byes: ask for an even number of entrants".into());
     }
-    let schedule =
-        Schedule { kind: Kind::Swiss, entrants, seats: 2, rounds, seed: 1, retired: vec![] };
+    let schedule = Schedule {
+        kind: Kind::Swiss,
+        entrants,
+        seats: 2,
+        rounds,
+        seed: 1,
+        retired: vec![],
+        rest_after: 0,
+    };
     let schedule = schedule.resolve()?;
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let elos: Vec<_> = (0..entrants).map(|_| rng.random_range(0.0..1200.0)).collect();

@@ -5,7 +5,7 @@
 //! use agon_tournament::format::{Kind, Schedule};
 //!
 //! let schedule =
-//!     Schedule { kind: Kind::RoundRobin, entrants: 4, seats: 2, rounds: 0, seed: 1, retired: vec![] };
+//!     Schedule { kind: Kind::RoundRobin, entrants: 4, seats: 2, rounds: 0, seed: 1, retired: vec![], rest_after: 0 };
 //! // Each pair plays once from each side.
 //! assert_eq!(schedule.resolve().unwrap().planned(), Some(12));
 //! ```

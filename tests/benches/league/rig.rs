@@ -64,7 +64,7 @@ impl Rig {
         let request = CreateTournamentRequest {
             spec,
             entrants: bots.enumerate().map(entrant).collect(),
-            local: None,
+            ..Default::default()
         };
         let created = self.connect().league().create_tournament(request).await.unwrap();
         created.into_inner().tournament.unwrap().id

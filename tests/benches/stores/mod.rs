@@ -60,7 +60,7 @@ pub async fn create(channel: &Channel, id: &str, spec: TournamentSpec, bots: u32
     let entrants = (0..bots).map(entrant).collect();
     channel
         .league()
-        .create_tournament(CreateTournamentRequest { spec, entrants, local: None })
+        .create_tournament(CreateTournamentRequest { spec, entrants, ..Default::default() })
         .await?;
     Ok(())
 }

@@ -67,6 +67,7 @@ fn an_admin_adds_a_game_which_a_referee_fetches_and_confines() {
     assert!(as_entrant.agon("games add ./nim.py").stderr.contains("admin"));
     folder.agon(&format!("games add ./nim.py --server {url}")).ok();
     assert!(as_entrant.agon("games").ok().contains("nim"));
+    folder.agon(&format!("tournament nim --format ladder --detach --server {url}")).ok();
     as_entrant.agon("submit nim first.py").ok();
     folder.agon(&format!("tournament nim first.py builtin:greedy --rounds 1 --server {url}")).ok();
     assert_eq!(as_entrant.records("").len(), 2);

@@ -7,6 +7,7 @@ use crate::arena::Arena;
 #[ignore = "needs Landlock"]
 fn a_league_shows_the_compilers_words_and_builds_each_version_once() {
     let arena = Arena::new("league");
+    arena.open_ladder("connect4");
     let (referee, _folder) = arena.referee("-j 1");
     let ada = arena.user("ada", "entrant");
     ada.write("ada.c", "int main(void) { return seven; }");

@@ -86,7 +86,7 @@ async fn tournaments_and_leases_hold_to_their_limits() {
         called(server.league().create_tournament(CreateTournamentRequest {
             spec,
             entrants,
-            local: None,
+            ..Default::default()
         }))
     };
     let enter = |first| create(String::new(), 1, vec![first, entrant("bob".into())]);

@@ -29,7 +29,7 @@ impl Ladder {
         let (game, format) = ("connect4".into(), Format::Ladder.into());
         let spec = Some(TournamentSpec { game, format, ..Default::default() });
         let entrants = (0..most.value - free).map(|number| entrant(number, "first")).collect();
-        let request = CreateTournamentRequest { spec, entrants, local: None };
+        let request = CreateTournamentRequest { spec, entrants, ..Default::default() };
         server.league().create_tournament(request).await.unwrap();
         Self { server, most, _held: (league, folder) }
     }

@@ -69,6 +69,7 @@ async fn messages_and_a_users_matches_hold_to_their_limits() {
 #[tokio::test(flavor = "multi_thread")]
 async fn names_and_lines_hold_to_their_limits() {
     let arena = Arena::new("league");
+    arena.open_ladder("connect4");
     let user = |name: &str| arena.channel(&arena.token(name, "entrant"));
     let ada = user("ada");
     let enter = async |user: &Channel, name, content_hash| {

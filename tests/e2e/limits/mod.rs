@@ -15,6 +15,7 @@ mod pages;
 mod programs;
 mod results;
 mod searches;
+mod season;
 mod server;
 mod shares;
 mod shown;

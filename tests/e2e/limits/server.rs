@@ -121,7 +121,7 @@ async fn a_long_error_loses_its_middle_and_still_arrives() {
     let entrants =
         ["ada", "bob"].map(|it| Entrant { player: Some(player(it)), ..Default::default() });
     let spec = Some(TournamentSpec { game: "connect4".into(), ..Default::default() });
-    let request = CreateTournamentRequest { spec, entrants: entrants.into(), local: None };
+    let request = CreateTournamentRequest { spec, entrants: entrants.into(), ..Default::default() };
     league.create_tournament(request).await.unwrap();
 
     let mut error = async |length| {

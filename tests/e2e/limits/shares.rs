@@ -31,6 +31,7 @@ async fn enter(user: &Channel, version: usize) -> Result<(), Status> {
 #[tokio::test]
 async fn a_users_versions_count_with_those_that_wait_and_the_last_can_be_entered_again() {
     let ([most], arena) = (figures("A user's versions in one ladder"), Arena::new("league"));
+    arena.open_ladder("connect4");
     let ada = arena.channel(&arena.token("ada", "entrant"));
     submit(&ada, 1).await.unwrap();
     for version in 1..most.value {
@@ -48,6 +49,7 @@ async fn a_users_versions_count_with_those_that_wait_and_the_last_can_be_entered
 #[tokio::test]
 async fn a_user_has_only_so_many_checks_in_a_day() {
     let ([most], arena) = (figures("A user's checks in a day"), Arena::new("league"));
+    arena.open_ladder("connect4");
     let ada = arena.channel(&arena.token("ada", "entrant"));
     let mut worker = arena.channel(ADMIN).submission();
     let (name, game, digest) = ("bot".into(), "connect4".into(), upload(&ada, 1).await);
@@ -102,8 +104,11 @@ async fn a_page_lists_only_so_much_and_the_next_has_the_rest() {
     let server = Channel::to(&url).unwrap();
     let entrant = |name| Entrant { player: Some(player(name)), ..Default::default() };
     let spec = Some(TournamentSpec { game: "connect4".into(), ..Default::default() });
-    let request =
-        CreateTournamentRequest { spec, entrants: (0..=rows).map(entrant).collect(), local: None };
+    let request = CreateTournamentRequest {
+        spec,
+        entrants: (0..=rows).map(entrant).collect(),
+        ..Default::default()
+    };
     server.league().create_tournament(request).await.unwrap();
 
     let games: tokio::task::JoinSet<_> = (0..=items).map(|_| draw(server.clone())).collect();

@@ -252,3 +252,16 @@ fn a_correction_stops_at_another_bot_that_has_changed_or_gone() {
     std::fs::remove_file(folder.path("bob.py")).unwrap();
     folder.agon("enter 1 zoe.py").fails(2, "bob cannot play");
 }
+
+#[test]
+fn a_league_that_has_shown_its_deals_takes_no_new_bot_for_them() {
+    let folder = Folder::new();
+    let (_league, url) = folder.serve("-j 1");
+    let folder = folder.with("AGON_SERVER", url);
+    folder
+        .agon("tournament eleusis a=builtin:random b=builtin:random --rounds 1 --max-moves 4")
+        .ok();
+    for line in ["enter 1 c=builtin:random", "rerun 1 a=builtin:greedy"] {
+        folder.agon(line).fails(2, "has shown everyone its deals");
+    }
+}

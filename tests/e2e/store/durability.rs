@@ -110,6 +110,7 @@ fn a_league_whose_store_is_taken_away_stops_and_saves_all_that_it_acknowledged()
         home.agon("token create zed --role admin --db other.db").ok();
         let (league, admin) = serve(&home, "TMPDIR=$PWD exec agon serve league --db data/agon.db");
         admin.write("bot.sh", "exit 1");
+        admin.agon("tournament connect4 --format ladder --detach").ok();
         admin.agon("submit connect4 lefty=bot.sh --detach").ok();
 
         Process::start(home.shell(script), b"").wait().ok();
@@ -155,7 +156,7 @@ async fn a_lost_store_acknowledges_nothing_and_a_new_one_in_its_place_does_not_h
     fs::rename(folder.path("agon.db"), folder.path("kept.db")).unwrap();
     folder.agon("token create zed --role admin").ok();
 
-    let late = CreateTokenRequest { identity: Some(identity("bob")) };
+    let late = CreateTokenRequest { identity: Some(identity("bob")), ..Default::default() };
     let channel = league.services(Services::default()).channel();
     let refusal = channel.access().create_token(late).await.unwrap_err();
     assert!(refusal.message().contains("agon.db was replaced"), "{refusal}");

@@ -26,6 +26,12 @@ impl League {
         self.folder.agon(&line).ok().trim().into()
     }
 
+    fn open_ladder(&self) {
+        self.folder
+            .agon(&format!("tournament connect4 --format ladder --detach --server {}", self.url))
+            .ok();
+    }
+
     fn get(&self, token: &str, path: &str) -> Answer {
         send("GET", &format!("{}{path}", self.site), &[("cookie", &format!("agon={token}"))], b"")
     }
@@ -75,6 +81,7 @@ fn only_an_admin_runs_tournaments_and_a_table_is_its_visitors_own() {
 fn a_bots_stderr_and_requests_are_shown_only_to_its_owner() {
     let league = League::new();
     let (ada, bob) = (league.token("ada", "entrant"), league.token("bob", "entrant"));
+    league.open_ladder();
     assert_eq!(league.upload(&ada, "left.py", &talker("'dear diary'")), 303);
     assert_eq!(league.upload(&bob, "other.py", &talker("''")), 303);
     assert_eq!(league.upload(&bob, "left.py", &talker("''")), 403);
@@ -98,6 +105,7 @@ fn a_bots_stderr_and_requests_are_shown_only_to_its_owner() {
 #[ignore = "needs Chromium"]
 fn an_entrant_signs_in_uploads_a_bot_and_sees_its_check() {
     let (league, browser) = (League::new(), Browser::new());
+    league.open_ladder();
     browser.open(&format!("{}/submissions?game=connect4", league.site));
     browser.type_into("[name=token]", &format!("{}\n", league.token("ada", "entrant")));
     let file = league.folder.path("left.py").display().to_string();

@@ -12,6 +12,7 @@ pub mod opening;
 pub mod picture;
 pub mod request;
 pub mod results;
+pub mod roster;
 pub mod rule;
 mod service;
 pub mod state;

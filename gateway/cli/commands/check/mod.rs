@@ -149,7 +149,14 @@ async fn check_at(league: &Channel, check: Check) -> Result<Findings> {
             "a league checks only programs: check this bot with no --server",
         ));
     };
-    let request = CheckBotRequest { name: player.name, game, digest, options, limits };
+    let request = CheckBotRequest {
+        name: player.name,
+        game,
+        digest,
+        options,
+        limits,
+        request_id: String::new(),
+    };
     let asked = league.submission().check_bot(request).await?.into_inner().submission;
     let checked = league::checked_submission(league, &asked.unwrap_or_default().id).await?;
     if checked.trials.is_empty() && checked.cannot_start.is_empty() {

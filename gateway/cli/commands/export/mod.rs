@@ -14,6 +14,7 @@ use agon_runtime::{Channel, Stop};
 use clap::ValueEnum;
 use destination::Destination;
 use html::Pages;
+use tonic::Code;
 
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal;
@@ -99,22 +100,33 @@ pub async fn run(args: Args) -> Result<()> {
         };
     }
     let Some(path) = out else {
-        return write(&league, &rules, (&tournament, only), format, bot, io::stdout())
-            .await
-            .map(drop);
+        return write(&league, &rules, (&tournament, only), format, bot, io::stdout()).await?.loss;
     };
 
     // Listening before the file exists, so that Ctrl-C leaves nothing behind.
     let stop = Stop::on_signals()?;
     let mut destination = Destination::create(&path, &store)?;
-    let games = tokio::select! {
+    let Written { games, loss } = tokio::select! {
         games = write(&league, &rules, (&tournament, only), format, bot, &mut destination) => games?,
         () = stop.draining() => return Err(Failure::other("interrupted, so nothing was exported")),
     };
     destination.commit()?;
     let path = terminal::plain(&path.to_string_lossy());
     terminal::note(format_args!("Wrote {} to {path}.", count(games, "game")));
-    Ok(())
+    loss
+}
+
+/// What an export holds.
+struct Written {
+    games: usize,
+    /// Fails if the store is damaged, so that it lacks some.
+    loss: Result<()>,
+}
+
+impl From<usize> for Written {
+    fn from(games: usize) -> Self {
+        Self { games, loss: Ok(()) }
+    }
 }
 
 fn format_for(out: Option<&Path>, usual: Format) -> Result<Format> {
@@ -127,7 +139,7 @@ fn format_for(out: Option<&Path>, usual: Format) -> Result<Format> {
     })
 }
 
-/// Writes the games to `out`, and returns their number.
+/// Writes the games to `out`.
 async fn write(
     league: &Channel,
     rules: &Channel,
@@ -135,7 +147,7 @@ async fn write(
     format: Format,
     bot: Option<&str>,
     out: impl Write,
-) -> Result<usize> {
+) -> Result<Written> {
     if let Some(id) = only {
         league.get_record(id).await?;
     }
@@ -145,11 +157,25 @@ async fn write(
         Format::Csv => Box::new(Csv::new(out, tournament)?),
         Format::Pgn => Box::new(Pgn::new(out, tournament)),
         Format::Sgf => Box::new(Sgf::new(out, tournament).map_err(Failure::usage)?),
-        Format::Episode => return episodes(league, rules, (tournament, only), out).await,
-        Format::Html => return Pages::new(league, rules, tournament).await?.write(bot, out).await,
+        Format::Episode => {
+            return episodes(league, rules, (tournament, only), out).await.map(Written::from);
+        }
+        Format::Html => {
+            return Pages::new(league, rules, tournament)
+                .await?
+                .write(bot, out)
+                .await
+                .map(Written::from);
+        }
     };
     let (mut games, mut withheld, mut records) = (0, 0, league.records(&tournament.id, PAGE_SIZE));
-    while let Some(listed) = records.next().await? {
+    let loss = loop {
+        let listed = match records.next().await {
+            Ok(Some(listed)) => listed,
+            Err(damage) if damage.code() == Code::DataLoss => break Err(damage.into()),
+            Err(error) => return Err(error.into()),
+            Ok(None) => break Ok(()),
+        };
         let Some(record) = listed.record.as_ref().filter(|it| only.is_none_or(|id| it.id == id))
         else {
             continue;
@@ -157,10 +183,10 @@ async fn write(
         writer.game(&listed, record)?;
         games += 1;
         withheld += usize::from(listed.secrets_withheld);
-    }
+    };
     writer.finish()?;
     warn_of(withheld);
-    Ok(games)
+    Ok(Written { games, loss })
 }
 
 /// Has the game write each of its matches.

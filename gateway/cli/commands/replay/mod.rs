@@ -4,11 +4,9 @@ mod browse;
 
 use std::io::{self, IsTerminal};
 
-use agon_proto::time::from_proto;
 use agon_proto::v1::{Grade, Record, Step};
 use agon_report::figures::count;
 use agon_runtime::replay::{self, steps};
-use serde_json::{Value, json};
 
 use crate::ui::failure::{Failure, Result};
 use crate::ui::fullscreen;
@@ -60,7 +58,7 @@ pub async fn run(args: Args) -> Result<()> {
     let found = league.get_record(&args.id).await?;
     let record = found.record.unwrap_or_default();
     if args.json && args.request.is_none() {
-        return terminal::print(to_json(&record, found.round));
+        return terminal::print(agon_report::json::replay(&record, found.round));
     }
     if found.secrets_withheld && args.request.is_some() {
         return Err(Failure::other(format!(
@@ -131,19 +129,6 @@ fn print_moves(display: &MatchDisplay, record: &Record) -> Result<()> {
         terminal::print(display.r#move(number, made, true))?;
     }
     terminal::print(display.result(record))
-}
-
-fn to_json(record: &Record, round: u32) -> Value {
-    let mut json = agon_report::json::record(record);
-    let millis = |elapsed| from_proto(elapsed).as_secs_f64() * 1000.0;
-    json.insert("round".into(), json!(round));
-    json.insert("seats".into(), record.moves.iter().map(|made| json!(made.seat)).collect());
-    json.insert(
-        "times_ms".into(),
-        record.moves.iter().map(|made| json!(made.elapsed.map(millis))).collect(),
-    );
-    json.insert("stderr".into(), record.moves.iter().map(|made| json!(made.log)).collect());
-    json.into()
 }
 
 /// Prints a request to the byte, so that it can be piped to the bot.

@@ -47,6 +47,7 @@ pub async fn run(mut args: Args) -> Result<()> {
         // The token is for the league's other replicas.
         stack.league = Some(credentials::signed(alone.channel())?);
         tokio::spawn(own.clone().keep_overviews_prepared());
+        tokio::spawn(own.clone().keep_tidy());
         held_league = Some(own);
     }
     stack

@@ -1,6 +1,7 @@
 //! `agon tournament`: creates a tournament, and sees it through.
 
 mod file;
+mod finalists;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ Examples:
   agon tournament zener ada.py bob/ builtin:greedy --rounds 5
   agon tournament connect4 submissions/ --format swiss -o width=8
   agon tournament ./othello submissions/ builtin:best --watch
+  agon tournament zener --from 1 --best 8 --format knockout
   agon tournament spring-cup.toml";
 
 /// Run a tournament, storing it as it goes, and print its standings
@@ -61,11 +63,18 @@ pub async fn run(Args { mut game, bots, mut settings }: Args) -> Result<()> {
         );
         game = file.game.value;
     }
-    if wanted.is_empty() && settings.format != Some(Format::Ladder) {
+    if settings.best.is_some() && settings.from.is_none() {
+        return Err(Failure::usage("--best needs --from, to say whose best"));
+    }
+    if wanted.is_empty() && settings.format != Some(Format::Ladder) && settings.from.is_none() {
         return Err(Failure::usage(if_no_bots));
     }
-    let spec = settings.spec(&game)?;
-    let (host, tournament) = settings.host.create(spec, &wanted).await?;
+    let mut spec = settings.spec(&game)?;
+    let mut carried = Vec::new();
+    if let Some(id) = &settings.from {
+        carried = finalists::of(&settings.host.store, id, settings.best, &mut spec).await?;
+    }
+    let (host, tournament) = settings.host.create_with(spec, &wanted, carried).await?;
     follow::run(host, tournament).await
 }
 

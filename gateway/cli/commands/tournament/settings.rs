@@ -32,6 +32,19 @@ pub struct Settings {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub seats: Option<u32>,
 
+    /// In a ladder: rest once each version has had this many games, or fewer where its rank is
+    /// clear; 0 never rests [default: 500]
+    #[arg(long, value_name = "N")]
+    rest_after: Option<u32>,
+
+    /// Enter the versions that are in this ladder or tournament, in the order of their ranks
+    #[arg(long, value_name = "ID")]
+    pub from: Option<String>,
+
+    /// With --from: only the best N
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub best: Option<u32>,
+
     #[command(flatten)]
     spec: SpecArgs,
 
@@ -79,7 +92,7 @@ impl Settings {
     }
 
     fn set_default(&mut self, key: &str, value: &str, folder: &Path) -> Parsed<()> {
-        let Self { format, rounds, seats, spec, host } = self;
+        let Self { format, rounds, seats, rest_after, from, best, spec, host } = self;
         let HostArgs { store, stack, .. } = host;
         let (play, programs) = (&mut spec.play, &mut stack.programs);
         let limits_before = play.limits().resolve(&Game::default());
@@ -91,6 +104,9 @@ impl Settings {
             "format" => _ = format.get_or_insert(setting.choice()?),
             "rounds" => setting.fill(rounds, positive)?,
             "seats" => setting.fill(seats, positive)?,
+            "rest_after" => setting.fill(rest_after, parse)?,
+            "from" => setting.fill(from, parse)?,
+            "best" => setting.fill(best, positive)?,
             "name" => setting.fill(&mut spec.name, parse)?,
             "openings" => {
                 let given = match setting.read(openings)? {
@@ -141,7 +157,13 @@ impl Settings {
             Some(Format::Ladder) => v1::Format::Ladder,
         };
         let (rounds, seats) = (self.rounds.unwrap_or(0), self.seats.unwrap_or(0));
-        Ok(TournamentSpec { format: format.into(), rounds, seats, ..self.spec.spec(game)? })
+        Ok(TournamentSpec {
+            format: format.into(),
+            rounds,
+            seats,
+            rest_after: self.rest_after,
+            ..self.spec.spec(game)?
+        })
     }
 }
 

@@ -3,5 +3,6 @@
 pub mod credentials;
 pub mod listen;
 pub mod matches;
+pub mod moment;
 pub mod sandbox;
 pub mod spec;

@@ -25,7 +25,7 @@ A BOT is [NAME=]WHAT, where WHAT is one of:
   builtin:best[,think=T][,nodes=N][,threads=N]
   grpc://HOST:PORT                    A PlayerService
   gateway:NAME                        A program that a separate gateway was started with
-  bundle:NAME, bundle:DIGEST          A bot that has been uploaded to the league
+  bundle:NAME[@2], bundle:DIGEST      A bot that has been uploaded to the league, or a version of it
   dial-in:NAME                        A bot that connects to the league, as with `agon connect`";
 
 /// How the reason begins for a student of a class who has no bot. That stops no event.

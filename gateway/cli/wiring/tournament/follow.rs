@@ -118,7 +118,8 @@ async fn work(
         name: worker_name::own().to_owned(),
         slots,
         tournament_id: tournament.id.clone(),
-        patient: false,
+        // A database server may be restarting, where a file that fails has failed for good.
+        patient: host.args.store.file().is_none(),
     };
     let admitting = async {
         match &ladder {
@@ -178,11 +179,12 @@ async fn watch(
         };
         let Err(error) = connection.await else { return Ok(()) };
         let is_lasting = status::is_refusal(&error) || error.code() == Code::DataLoss;
-        if host.stack.is_some() || is_lasting {
+        if host.stack.is_some() && host.args.store.file().is_some() || is_lasting {
             return Err(error.into());
         }
         if std::mem::replace(&mut is_connected, false) {
-            reporter.warn(&format!("waiting for the league to come back: {}", error.message()));
+            let away = if host.stack.is_some() { "database" } else { "league" };
+            reporter.warn(&format!("waiting for the {away} to come back: {}", error.message()));
         }
         tokio::time::sleep(RECONNECT_PAUSE).await;
     }

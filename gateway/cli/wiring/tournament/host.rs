@@ -4,14 +4,14 @@ use std::net::SocketAddr;
 
 use agon_proto::v1::openings::Source;
 use agon_proto::v1::{
-    CreateTournamentRequest, Format, Game, LocalSetup, Tournament, TournamentSpec,
+    CreateTournamentRequest, Entrant, Format, Game, LocalSetup, Tournament, TournamentSpec,
 };
 use agon_runtime::Channel;
 
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal;
 use crate::wiring::args::listen;
-use crate::wiring::bots::{self, BotArg, PlayedBy, Preflight};
+use crate::wiring::bots::{self, Bot, BotArg, PlayedBy, Preflight};
 use crate::wiring::games;
 use crate::wiring::jobs::JobsArgs;
 use crate::wiring::stack::{Stack, StackArgs};
@@ -120,9 +120,19 @@ impl HostArgs {
 
     /// Checks the game and the bots, and only then opens the store and creates the tournament.
     pub async fn create(
+        self,
+        spec: TournamentSpec,
+        wanted: &[BotArg],
+    ) -> Result<(TournamentHost, Tournament)> {
+        self.create_with(spec, wanted, Vec::new()).await
+    }
+
+    /// The same, with the versions that are `carried` over from another tournament before the rest.
+    pub async fn create_with(
         mut self,
         mut spec: TournamentSpec,
         wanted: &[BotArg],
+        mut carried: Vec<Entrant>,
     ) -> Result<(TournamentHost, Tournament)> {
         if let Some(Source::File(file)) = spec.openings.as_ref().and_then(|it| it.source.as_ref()) {
             self.stack.programs.private.push(file.name.clone().into());
@@ -159,8 +169,16 @@ impl HostArgs {
             [only] if is_ladder => only.folder(),
             _ => None,
         };
-        let entrants =
-            preflight.entrants(&bots::gather(inside.as_deref().unwrap_or(wanted))?).await?;
+        let bots = bots::gather(inside.as_deref().unwrap_or(wanted))?;
+        let entrants = if stack.is_some() {
+            let all: Vec<_> = carried.iter().filter_map(Bot::of).chain(bots).collect();
+            let entrants = preflight.entrants(&all).await?;
+            check_unchanged(&carried, &entrants)?;
+            entrants
+        } else {
+            carried.extend(preflight.entrants(&bots).await?);
+            carried
+        };
         let source = |it: &BotArg| it.collection().or(inside.as_ref().map(|_| it.local(&it.what)));
         let sources = wanted.iter().filter(|_| is_ladder).filter_map(source).collect();
         let local = stack.is_some().then(|| LocalSetup { sources, ..self.local_setup() });
@@ -169,8 +187,29 @@ impl HostArgs {
         if let Some((stack, game)) = host.stack.as_ref().zip(game) {
             stack.games.store(&game, &host.league).await?;
         }
-        let request = CreateTournamentRequest { spec: Some(spec), entrants, local };
+        let request = CreateTournamentRequest {
+            spec: Some(spec),
+            entrants,
+            local,
+            request_id: String::new(),
+        };
         let created = host.league.league().create_tournament(request).await?.into_inner();
         Ok((host, created.tournament.unwrap_or_default()))
+    }
+}
+
+/// Refuses a program whose files are no longer those that it was ranked with.
+fn check_unchanged(before: &[Entrant], now: &[Entrant]) -> Result<()> {
+    let differs = |(before, now): &(&Entrant, &Entrant)| {
+        before.program.is_some()
+            && !now.content_hash.is_empty()
+            && before.content_hash != now.content_hash
+    };
+    match before.iter().zip(now).find(differs) {
+        Some((changed, _)) => Err(Failure::usage(format!(
+            "{} has changed since it was ranked. Put its files back, or name the bots and leave out --from",
+            changed.entry_name()
+        ))),
+        None => Ok(()),
     }
 }

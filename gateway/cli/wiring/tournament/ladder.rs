@@ -21,6 +21,7 @@ use crate::ui::failure::{Failure, Result};
 use crate::ui::progress::ProgressReporter;
 use crate::ui::terminal::plain;
 use crate::wiring::bots::{self, Bot, Kind, PlayedBy, Preflight};
+use crate::wiring::league;
 use crate::wiring::player_router::{PlayerRouter, Route};
 use crate::wiring::stack::Stack;
 
@@ -109,7 +110,7 @@ impl Ladder {
     }
 
     async fn scan(&self) -> Result<(String, Vec<Change>)> {
-        let tournament = self.league.get_tournament(&self.id).await?;
+        let tournament = league::tournament_when(&self.league, &self.id, |_| true).await?;
         let game = tournament.game.clone().unwrap_or_default().reference();
         let changes = tokio::task::spawn_blocking(move || changes(&tournament));
         Ok((game, changes.await.map_err(Failure::other)?))

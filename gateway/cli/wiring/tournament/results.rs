@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use agon_proto::v1::{GetConductRequest, SprtStatus, Tournament};
 use agon_report::figures::count;
-use agon_report::standings::{Conduct, csv, identical, notices};
-use agon_report::tournament::{heading, state};
+use agon_report::standings::{CROSSTABLE_FIELD, Conduct, csv, identical, notices};
+use agon_report::tournament::{activity, heading, season};
 use agon_runtime::Channel;
 use serde_json::Value;
 
@@ -13,9 +13,6 @@ use crate::ui::failure::Result;
 use crate::ui::terminal::{self, plain};
 use crate::ui::{sprt, standings as tables};
 use crate::wiring::league;
-
-/// A larger field's crosstable is too wide to print unasked.
-const CROSSTABLE_FIELD: usize = 16;
 
 /// Prints an SPRT's verdict, or any other tournament's standings.
 pub async fn print(league: &Channel, tournament: &Tournament, json: bool) -> Result<()> {
@@ -45,7 +42,7 @@ pub async fn print_standings(
             crosstable.as_deref(),
         ))?;
     } else {
-        let state = state(tournament);
+        let state = activity(tournament);
         let games = count(standings.games, "game");
         terminal::print(format_args!("{}: {games}, {state}\n", plain(&heading(tournament))))?;
         terminal::print(tables::standings(tournament, &standings))?;
@@ -55,6 +52,7 @@ pub async fn print_standings(
         if let Some(status) = tournament.progress.as_ref().and_then(|it| it.sprt.as_ref()) {
             terminal::print(format_args!("\n{}", sprt::live_line(status)))?;
         }
+        season(tournament).iter().for_each(|sentence| terminal::note(plain(sentence)));
     }
     warn(tournament, &notices);
     Ok(())

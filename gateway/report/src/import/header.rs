@@ -2,7 +2,7 @@
 
 use super::results::Checked;
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+pub const SEPARATORS: [u8; 4] = *b",;\t|";
 const MAX_BYTES: usize = 1 << 16;
 
 /// The columns of a table of totals, each with the other titles that it goes by.

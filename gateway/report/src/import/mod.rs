@@ -1,7 +1,7 @@
 //! Reads results from Agon's exports, from PGN and from tables, so that they can be rated.
 
 mod count;
-mod header;
+pub(crate) mod header;
 mod json;
 mod pgn;
 mod repeats;

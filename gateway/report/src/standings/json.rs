@@ -6,11 +6,15 @@ use serde_json::{Map, Value, json};
 use crate::json::{add_metrics, number, sprt};
 use crate::tournament::{format_name, state};
 
+/// A larger field's crosstable is given only when it is asked for.
+pub const CROSSTABLE_FIELD: usize = 16;
+
 fn tally(tally: &Tally) -> Value {
     json!({"wins": tally.wins, "draws": tally.draws, "losses": tally.losses})
 }
 
-pub(super) fn row(tournament: &Tournament, standing: &Standing) -> Value {
+/// One row of the standings.
+pub fn row(tournament: &Tournament, standing: &Standing) -> Value {
     let total = standing.tally.unwrap_or_default();
 
     let tie_breaks = standing.tie_breaks.iter().map(|it| (it.name.clone(), number(it.value)));
@@ -57,6 +61,8 @@ pub fn json(
         "format": format_name(spec.format()),
         "seed": spec.seed.map(|seed| seed.to_string()),
         "state": state(tournament),
+        "resting": progress.resting,
+        "deadline": tournament.close_time.and_then(crate::figures::timestamp),
         "games": standings.games,
         "failed": progress.failed,
         "repeated_games": standings.repeated_games,

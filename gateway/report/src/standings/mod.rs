@@ -9,7 +9,7 @@ use agon_proto::v1::player::Source;
 use agon_proto::v1::{Entrant, GetStandingsResponse, Standing, Tournament};
 
 pub use self::csv::{Conduct, csv};
-pub use self::json::json;
+pub use self::json::{CROSSTABLE_FIELD, json, row as json_row};
 use crate::figures::{self, heading};
 use crate::tournament::{self, Notice};
 

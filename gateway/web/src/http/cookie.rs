@@ -1,6 +1,6 @@
 //! The cookie that holds a signed-in visitor's token.
 
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::site::Site;
@@ -10,12 +10,17 @@ fn cookie_name(site: &Site) -> &'static str {
     if site.is_secure() { "__Host-agon" } else { "agon" }
 }
 
-/// Redirects to `next`, and has the browser keep `token` for `seconds`.
-pub fn set_and_redirect(site: &Site, token: &str, seconds: u32, next: &str) -> Response {
+/// The header that has the browser keep `token` for `seconds`.
+pub fn set(site: &Site, token: &str, seconds: u32) -> [(HeaderName, String); 1] {
     let (name, secure) = (cookie_name(site), if site.is_secure() { "; Secure" } else { "" });
     let cookie =
         format!("{name}={token}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
-    ([(header::SET_COOKIE, cookie)], Redirect::to(next)).into_response()
+    [(header::SET_COOKIE, cookie)]
+}
+
+/// Does that, and redirects to `next`.
+pub fn set_and_redirect(site: &Site, token: &str, seconds: u32, next: &str) -> Response {
+    (set(site, token, seconds), Redirect::to(next)).into_response()
 }
 
 /// The token in a request's cookie.

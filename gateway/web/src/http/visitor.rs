@@ -5,6 +5,7 @@ use agon_proto::v1::{GetIdentityRequest, Identity, Player, Role};
 use agon_runtime::Peer;
 use axum::Extension;
 use axum::extract::{FromRequestParts, Request, State};
+use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
@@ -71,9 +72,14 @@ pub async fn identify(
     next: Next,
 ) -> Response {
     let address = request.uri().path_and_query().map_or("/", |it| it.as_str()).to_owned();
-    let token = cookie::token(&site, request.headers());
+    // A program sends its token as it would to the API. A proxy's own sign-in has another scheme.
+    let header =
+        request.headers().get(AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
+    let bearer = header.filter(|it| it.0.eq_ignore_ascii_case("bearer")).map(|it| it.1.to_owned());
+    let token = bearer.clone().or_else(|| cookie::token(&site, request.headers()));
     let mut visitor = site.admit(token.as_deref(), &peer).await;
     if let Some(guest_token) = &site.settings.guest_token
+        && bearer.is_none()
         && visitor.as_ref().is_err_and(|refusal| refusal.code() == Code::Unauthenticated)
     {
         visitor = site.admit_guest(guest_token, &peer).await;

@@ -13,7 +13,7 @@ use axum::response::Response;
 use axum::routing::get;
 
 use super::layout::{Layout, render};
-use super::tournament::head::{TournamentSummary, format_of};
+use super::tournament::head::{TournamentSummary, format_of, has_challenges};
 use super::tournament::history::Ratings;
 use super::tournament::links::{Links, Name, OnSite};
 use super::tournament::match_list::MatchList;
@@ -43,6 +43,8 @@ struct Page<'a> {
     owner: &'a str,
     is_retired: bool,
     is_disqualified: bool,
+    /// Its name in a challenge, if this visitor may make one.
+    challenge: Option<String>,
     /// Why it cannot be played here.
     unplayable: Option<String>,
     /// Each figure's name, its value, and what qualifies it.
@@ -137,6 +139,11 @@ async fn page(
         ResultsRow::new(Name { text, href: None }, None, tally, None)
     });
 
+    let has_a_bot = tournament
+        .entrants
+        .iter()
+        .any(|it| it != own && !it.retired && visitor.identity.owns(&it.owner));
+    let may_challenge = has_challenges(&tournament) && has_a_bot && !own.disqualified;
     let summary = TournamentSummary::new(&tournament);
     render(&Page {
         layout: visitor.layout().live_if(summary.is_live || is_behind),
@@ -146,6 +153,7 @@ async fn page(
         owner: &own.owner,
         is_retired: own.retired,
         is_disqualified: own.disqualified,
+        challenge: may_challenge.then(|| own.versioned_name()),
         unplayable: site.reach(&game.name, own).await.err(),
         tiles: tiles(&row, standings.len(), accuracy.as_ref()),
         ratings,

@@ -8,11 +8,12 @@ use crate::http::error::Result;
 use crate::http::visitor::{Admission, Visitor};
 
 /// Each section's name, its address, and how the addresses of its other pages begin.
-const SECTIONS: [(&str, &str, &[&str]); 4] = [
+const SECTIONS: [(&str, &str, &[&str]); 5] = [
     ("Tournaments", "/", &["/?", "/tournaments", "/games"]),
     ("Play", "/play", &["/play"]),
     ("Analysis", "/analysis", &["/analysis"]),
     ("Uploads", "/submissions", &["/submissions"]),
+    ("Queue", "/queue", &["/queue"]),
 ];
 
 /// What `base.html` shows. A template that extends it has one of these as its field `layout`.
@@ -52,7 +53,9 @@ impl Layout {
     }
 
     pub fn sections(&self) -> impl Iterator<Item = Tab> {
-        let offered = SECTIONS.into_iter().filter(|it| self.has_uploads || it.0 != "Uploads");
+        let offered = SECTIONS
+            .into_iter()
+            .filter(|it| self.has_uploads || !["Uploads", "Queue"].contains(&it.0));
         offered.map(|(name, href, starts)| {
             let is_current =
                 self.address == href || starts.iter().any(|start| self.address.starts_with(start));

@@ -3,10 +3,12 @@
 mod analysis;
 pub mod bot;
 pub mod error;
+pub mod json;
 mod layout;
 pub mod match_page;
 mod own_viewer;
 mod play;
+mod queue;
 mod roster;
 mod sign_in;
 mod submission;
@@ -24,5 +26,6 @@ pub fn routes() -> Router<Site> {
         .merge(play::routes())
         .merge(analysis::routes())
         .merge(submission::routes())
+        .merge(queue::routes())
         .merge(sign_in::routes())
 }

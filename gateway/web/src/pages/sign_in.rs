@@ -1,5 +1,6 @@
 //! Signing in with a token, which the browser then keeps in a cookie that scripts cannot read.
 
+use agon_proto::v1::RedeemSignInCodeRequest;
 use agon_runtime::Peer;
 use askama::Template;
 use axum::extract::{Query, State};
@@ -27,6 +28,8 @@ pub fn routes() -> Router<Site> {
 #[serde(default)]
 struct Fields {
     token: String,
+    /// From a link that signs in once.
+    code: String,
     next: String,
 }
 
@@ -36,6 +39,10 @@ struct Page<'a> {
     layout: Layout,
     next: &'a str,
     refusal: Option<&'a str>,
+    /// A link's code. It is used only at the press of a button, since mail scanners follow links.
+    code: &'a str,
+    /// The token that it was traded for.
+    secret: &'a str,
 }
 
 async fn form(
@@ -43,7 +50,13 @@ async fn form(
     Query(fields): Query<Fields>,
 ) -> Result<Response> {
     let layout = Layout::new("/sign-in", visitor.as_ref().ok());
-    render(&Page { layout, next: own_path(&fields.next), refusal: None })
+    render(&Page {
+        layout,
+        next: own_path(&fields.next),
+        refusal: None,
+        code: &fields.code,
+        secret: "",
+    })
 }
 
 async fn sign_in(
@@ -53,6 +66,14 @@ async fn sign_in(
 ) -> Result<Response> {
     let token = fields.token.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
     let next = own_path(&fields.next);
+    if !fields.code.is_empty() {
+        let request = RedeemSignInCodeRequest { sign_in_code: fields.code };
+        let mut league = site.anonymous.league.clone().for_peer(&peer).access();
+        let secret = &league.redeem_sign_in_code(request).await?.into_inner().secret;
+        let layout = Layout::new("/sign-in", site.admit(Some(secret), &peer).await.ok().as_ref());
+        let page = render(&Page { layout, next, refusal: None, code: "", secret })?;
+        return Ok((cookie::set(&site, secret, COOKIE_SECONDS), page).into_response());
+    }
     let fits_a_cookie = (1..=MAX_TOKEN_BYTES).contains(&token.len())
         && token.bytes().all(|byte| byte.is_ascii_graphic() && !b"\",;\\".contains(&byte));
     if fits_a_cookie {
@@ -62,8 +83,14 @@ async fn sign_in(
             Err(_) => {}
         }
     }
-    let refusal = Some("This league has no such token, or it has been revoked.");
-    let page = render(&Page { layout: Layout::new("/sign-in", None), next, refusal })?;
+    let refusal = Some("This league has no such token, or it has expired or been revoked.");
+    let page = render(&Page {
+        layout: Layout::new("/sign-in", None),
+        next,
+        refusal,
+        code: "",
+        secret: "",
+    })?;
     Ok((StatusCode::FORBIDDEN, page).into_response())
 }
 

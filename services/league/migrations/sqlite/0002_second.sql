@@ -35,5 +35,42 @@ CREATE INDEX builds_by_build ON builds (build);
 CREATE TABLE build_claims (
     source     TEXT PRIMARY KEY REFERENCES bundles ON DELETE CASCADE,
     token      TEXT NOT NULL,
-    expires_ms INTEGER
+    expires_ms BIGINT
 );
+
+-- `closes_ms` is a ladder's deadline, and it is `resting` while it has nothing more to schedule.
+-- A challenge has its ladder in `challenge_of`. The records up to the sequence `logs_cleared` have
+-- outlived the retention of stderr. A deleted tournament leaves a blank row in the state `deleted`.
+ALTER TABLE tournaments ADD COLUMN closes_ms BIGINT;
+ALTER TABLE tournaments ADD COLUMN resting BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE tournaments ADD COLUMN challenge_of BIGINT;
+ALTER TABLE tournaments ADD COLUMN challenger TEXT NOT NULL DEFAULT '';
+ALTER TABLE tournaments ADD COLUMN logs_cleared BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX tournaments_by_ladder ON tournaments (challenge_of, id);
+CREATE INDEX tournaments_by_challenger ON tournaments (challenger, created_ms);
+
+-- When an upload's last byte came, until it is submitted.
+ALTER TABLE bundle_owners ADD COLUMN arrived_ms BIGINT;
+CREATE INDEX submissions_by_digest ON submissions (digest);
+ALTER TABLE findings ADD COLUMN has_logs BOOLEAN NOT NULL DEFAULT TRUE;
+
+-- `code_hash` is of a sign-in code and, once that is used, of the secret that it was traded for.
+ALTER TABLE tokens ADD COLUMN expires_ms BIGINT;
+ALTER TABLE tokens ADD COLUMN code_hash BLOB;
+ALTER TABLE tokens ADD COLUMN code_used BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE UNIQUE INDEX tokens_by_code ON tokens (code_hash);
+
+-- What an admin has set, in one row at most. `settings` is an agon.v1.LeagueSettings.
+CREATE TABLE settings (
+    id       BIGINT PRIMARY KEY,
+    settings BLOB NOT NULL
+);
+
+-- The last day's calls that had a request id, by a hash of it and its caller.
+CREATE TABLE requests (
+    id         BLOB PRIMARY KEY,
+    request    BLOB NOT NULL,                -- a hash of the request
+    made       BIGINT NOT NULL,              -- the id of what it created
+    created_ms BIGINT NOT NULL
+);
+CREATE INDEX requests_by_age ON requests (created_ms);

@@ -1,14 +1,17 @@
 //! `AccessService`, which manages a league's tokens, and the lookup that its gate checks them with.
 
+use std::time::SystemTime;
+
 use agon_proto::v1::access_service_server::AccessService;
 use agon_proto::v1::{self, GetIdentityResponse, Identity, Role, Token};
 use agon_runtime::{Authority, TokenVerifier, page, status};
 use sha2::{Digest, Sha256};
 use tonic::{Request, Response, Result, Status};
 
-use crate::context::Answer;
+use crate::context::{self, Answer};
+use crate::store::tables::requests::RequestKey;
 use crate::store::tables::tokens;
-use crate::store::{Connection, Store};
+use crate::store::{self, Connection, Store};
 
 const MAX_NAME_BYTES: usize = 100;
 /// A fast hash protects only a secret that is too long to guess.
@@ -19,10 +22,11 @@ impl Authority for Store {
     async fn identify(&self, secret: &str) -> Result<GetIdentityResponse> {
         let mut snapshot = self.read().await?;
         let cause = match tokens::by_hash(&mut snapshot, &Sha256::digest(secret)).await? {
-            Some(Token { identity, revoke_time: None, .. }) => {
+            Some((Token { revoke_time: Some(_), .. }, _)) => "this token has been revoked",
+            Some((_, true)) => "this token has expired",
+            Some((Token { identity, .. }, _)) => {
                 return Ok(GetIdentityResponse { identity, open: false });
             }
-            Some(_) => "this token has been revoked",
             None if tokens::are_none(&mut snapshot).await? => {
                 return Ok(agon_runtime::open_admission());
             }
@@ -58,8 +62,8 @@ impl Tokens {
         }
         let mut transaction = self.store.write().await?;
         let token = match tokens::by_hash(&mut transaction, &Sha256::digest(secret)).await? {
-            Some(token) => token,
-            None => add(&mut transaction, &identity, secret).await?,
+            Some((token, _)) => token,
+            None => add(&mut transaction, &identity, secret, None).await?,
         };
         if let Some(other) = token.identity.as_ref().filter(|it| it.role != identity.role) {
             let cause = format!(
@@ -74,7 +78,16 @@ impl Tokens {
     }
 }
 
-async fn add(connection: &mut Connection, identity: &Identity, secret: &str) -> Result<Token> {
+fn new_secret(prefix: &str) -> String {
+    format!("{prefix}{:032x}{:016x}", rand::random::<u128>(), rand::random::<u64>())
+}
+
+async fn add(
+    connection: &mut Connection,
+    identity: &Identity,
+    secret: &str,
+    expires: Option<SystemTime>,
+) -> Result<Token> {
     let name = &identity.name;
     if !(1..=MAX_NAME_BYTES).contains(&name.len())
         || name.trim() != name
@@ -87,12 +100,19 @@ async fn add(connection: &mut Connection, identity: &Identity, secret: &str) -> 
     if identity.role() == Role::Unspecified {
         return Err(status::invalid("identity.role", "a token needs a role"));
     }
-    if identity.role() != Role::Admin && !tokens::has_admin(connection).await? {
-        let cause =
-            "a league's first token must be an admin's, since every call needs one from then on";
+    if (identity.role() != Role::Admin || expires.is_some())
+        && !tokens::has_admin(connection).await?
+    {
+        let cause = "a league's first token must be an admin's, with no expiry, since every call \
+                     needs one from then on";
         return Err(status::precondition("tokens", cause));
     }
-    Ok(tokens::insert(connection, &Sha256::digest(secret), identity).await?)
+    if let Some(expires) = expires
+        && expires <= store::now(connection).await?
+    {
+        return Err(status::invalid("expire_time", "that expiry has passed already"));
+    }
+    Ok(tokens::insert(connection, &Sha256::digest(secret), identity, expires).await?)
 }
 
 fn log(what: &str, token: &Token, by: &Identity) {
@@ -121,17 +141,53 @@ impl AccessService for Tokens {
         &self,
         request: Request<v1::CreateTokenRequest>,
     ) -> Answer<v1::CreateTokenResponse> {
-        let secret = format!("agon_{:032x}{:016x}", rand::random::<u128>(), rand::random::<u64>());
-        let identity = request.get_ref().identity.clone().unwrap_or_default();
+        let (by, asked) = (agon_runtime::identity(&request), request.get_ref());
+        let key = RequestKey::new(&by, &asked.request_id, asked)?;
+        let expires = context::time("expire_time", asked.expire_time)?;
+        let (secret, code) = (new_secret("agon_"), asked.with_sign_in_code.then(|| new_secret("")));
         let mut transaction = self.store.write().await?;
         if agon_runtime::is_open(&request) && !tokens::are_none(&mut transaction).await? {
             return Err(Status::unauthenticated("this league has just been given its first token"));
         }
-        let token = add(&mut transaction, &identity, &secret).await?;
+        let id = match key.made(&mut transaction).await? {
+            Some(id) => id,
+            None => {
+                let identity = asked.identity.clone().unwrap_or_default();
+                let token = add(&mut transaction, &identity, &secret, expires).await?;
+                let id = token.id.parse().unwrap_or_default();
+                key.note(&mut transaction, id).await?;
+                id
+            }
+        };
+        let (hash, code_hash) = (Sha256::digest(&secret), code.as_ref().map(Sha256::digest));
+        let token = tokens::set_secrets(&mut transaction, id, &hash, code_hash.as_deref()).await?;
         transaction.commit().await?;
         self.verifier.forget();
-        log("created", &token, &agon_runtime::identity(&request));
-        Ok(Response::new(v1::CreateTokenResponse { token: Some(token), secret }))
+        log("created", &token, &by);
+        let (token, sign_in_code) = (Some(token), code.unwrap_or_default());
+        Ok(Response::new(v1::CreateTokenResponse { token, secret, sign_in_code }))
+    }
+
+    async fn redeem_sign_in_code(
+        &self,
+        request: Request<v1::RedeemSignInCodeRequest>,
+    ) -> Answer<v1::RedeemSignInCodeResponse> {
+        let (code_hash, secret) =
+            (Sha256::digest(&request.get_ref().sign_in_code), new_secret("agon_"));
+        let spent = || {
+            let cause = "this link has been used already, or no longer holds: ask the organiser for another";
+            status::not_found("sign-in code", "", cause)
+        };
+        // Anyone may call this, so a guess takes no write.
+        if !tokens::has_code(&mut *self.store.read().await?, &code_hash).await? {
+            return Err(spent());
+        }
+        let mut transaction = self.store.write().await?;
+        let token = tokens::redeem(&mut transaction, &code_hash, &Sha256::digest(&secret)).await?;
+        let token = token.ok_or_else(spent)?;
+        transaction.commit().await?;
+        log("signed in with, by its link", &token, &token.identity.clone().unwrap_or_default());
+        Ok(Response::new(v1::RedeemSignInCodeResponse { token: Some(token), secret }))
     }
 
     async fn list_tokens(
@@ -157,8 +213,9 @@ impl AccessService for Tokens {
         let token = tokens::revoke(&mut transaction, id.parse().map_err(|_| unknown())?).await?;
         let token = token.ok_or_else(unknown)?;
         if !tokens::has_admin(&mut transaction).await? {
-            let cause =
-                format!("token {id} is the last admin's: create another before revoking it");
+            let cause = format!(
+                "token {id} is the last admin's that never expires: create another before revoking it"
+            );
             return Err(status::precondition(id, cause));
         }
         transaction.commit().await?;

@@ -8,6 +8,7 @@ use tonic::Result;
 
 use super::DialIn;
 use crate::store::tables::bot_connections::{self, Bot, Replica};
+use crate::store::tables::tournaments;
 
 /// Several of these fit in [`EXPIRY`], so one slow write loses nothing.
 const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -68,6 +69,9 @@ impl DialIn {
         }
         for (bot, count) in counts.iter().filter(|(bot, count)| noted.get(bot) != Some(count)) {
             bot_connections::set(&mut transaction, replica, bot, *count, EXPIRY).await?;
+        }
+        if counts.keys().any(|bot| !noted.contains_key(bot)) {
+            tournaments::wake_for_dial_in(&mut transaction).await?;
         }
         bot_connections::sweep(&mut transaction).await?;
         if noted == counts {

@@ -15,6 +15,8 @@ use crate::entrants::{limits, names, versions};
 use crate::store;
 use crate::store::tables::bot_connections::{self, Bot};
 use crate::store::tables::tournaments;
+use crate::tournaments::ladders::{self, Ladder};
+use crate::tournaments::lifecycle;
 
 impl DialIn {
     /// Makes a name the caller's. It nearly always is already, which takes no write.
@@ -67,13 +69,20 @@ impl DialInService for DialIn {
         let v1::EnterLadderRequest { name, game, tournament_id, content_hash } =
             request.into_inner();
         versions::check_hash("content_hash", &content_hash)?;
-        let (mut transaction, mut row) =
+        let (mut transaction, ladder) =
             self.tournaments.write_to_ladder(&tournament_id, &game, &name, &by).await?;
+        let mut row = match ladder {
+            Ladder::Stored(row) => row,
+            Ladder::New(draft) => lifecycle::store(&mut transaction, draft).await?,
+        };
         let source = Some(Source::DialIn(name.clone()));
         let player = Some(Player { name, source, ..Player::default() });
         let owner = by.name.clone();
         let entrant = Entrant { player, content_hash, owner, version: 1, ..Entrant::default() };
         let entered = versions::enter(&mut transaction, &mut row, entrant).await?;
+        if entered.added {
+            ladders::check_in_time(&row, store::now(&mut transaction).await?)?;
+        }
         limits::check_share(&mut transaction, &row, &by).await?;
         tournaments::save(&mut transaction, &row).await?;
         self.context.commit(transaction).await?;

@@ -9,14 +9,12 @@ use tonic::Result;
 use crate::id::TournamentId;
 use crate::store::Connection;
 use crate::store::tables::tournaments::Row;
-use crate::store::tables::{entrants, submissions};
+use crate::store::tables::{entrants, settings, submissions};
 
 /// The most versions in a ladder, the retired included, since all of them are rated together.
 const MAX_ALL_VERSIONS: usize = agon_ratings::MAX_PLAYERS;
 /// The most that their entries hold, since one message describes them all.
 const MAX_ALL_BYTES: usize = 12 << 20;
-/// The most of a ladder's entrants that may be one owner's, so that nobody can fill it alone.
-const MAX_VERSIONS: usize = 200;
 
 /// Refuses a name that is not already playing, if the ladder is full.
 pub fn check_place(id: TournamentId, all: &[Entrant], name: &str) -> Result<()> {
@@ -51,11 +49,12 @@ pub async fn check_share(connection: &mut Connection, ladder: &Row, by: &Identit
     let all = entrants::all(connection, ladder.id).await?;
     let entered = all.iter().filter(|entrant| entrant.owner == by.name).count();
     let waiting = submissions::waiting_for(connection, ladder.id, &by.name).await?;
-    if by.role() == Role::Admin || entered + waiting <= MAX_VERSIONS {
+    let most = settings::get(connection).await?.versions();
+    if by.role() == Role::Admin || entered as u64 + u64::from(waiting) <= most {
         return Ok(());
     }
     let cause = format!(
-        "ladder {} has the limit of {MAX_VERSIONS} versions from {}: ask an admin for a new ladder",
+        "ladder {} has the limit of {most} versions from {}: ask an admin for a new ladder",
         ladder.id, by.name
     );
     Err(status::precondition(&ladder.id.to_string(), cause))

@@ -7,11 +7,9 @@ use agon_runtime::{status, text};
 use tonic::{Result, Status};
 
 use crate::store::Connection;
-use crate::store::tables::{entrants, names, tokens, tournaments};
+use crate::store::tables::{entrants, names, settings, tokens, tournaments};
 
 const MAX_NAME_BYTES: usize = 100;
-/// The most names that anyone but an admin may have.
-const MAX_NAMES: usize = 20;
 
 /// Refuses a name that could not be shown, or that would pass for another bot's.
 pub fn check(name: &str) -> Result<()> {
@@ -33,21 +31,46 @@ pub fn check(name: &str) -> Result<()> {
 pub async fn claim(connection: &mut Connection, name: &str, by: &Identity) -> Result<()> {
     check(name)?;
     match names::owner(connection, name).await? {
-        Some(owner) if owner == by.name => Ok(()),
-        Some(_) => Err(taken(name)),
-        None if by.role() != Role::Admin && is_reserved(connection, name, &by.name).await? => {
-            Err(Status::permission_denied(format!(
-                "the name {name:?} is someone else's, and is kept for their token: choose another, \
-                 or ask an admin for a token named {name:?}"
-            )))
+        Some(owner) if owner == by.name => return Ok(()),
+        Some(_) => return Err(taken(name)),
+        None if by.role() == Role::Admin => {
+            return Ok(names::insert(connection, name, &by.name).await?);
         }
-        None if by.role() != Role::Admin
-            && names::count(connection, &by.name).await? >= MAX_NAMES =>
-        {
-            let cause = format!("{} has the limit of {MAX_NAMES} bots: use one's name", by.name);
-            Err(status::precondition(name, cause))
-        }
-        None => Ok(names::insert(connection, name, &by.name).await?),
+        None => {}
+    }
+    if is_reserved(connection, name, &by.name).await? {
+        return Err(Status::permission_denied(format!(
+            "the name {name:?} is someone else's, and is kept for their token: choose another, \
+             or ask an admin for a token named {name:?}"
+        )));
+    }
+    let (all, is_alike) = (names::all(connection).await?, looks_like(name));
+    if name != by.name && all.iter().any(|(other, owner)| *owner != by.name && is_alike(other)) {
+        return Err(taken(name));
+    }
+    let most = settings::get(connection).await?.names();
+    if names::count(connection, &by.name).await? >= most {
+        let cause = format!("{} has the limit of {most} bots: use one's name", by.name);
+        return Err(status::precondition(name, cause));
+    }
+    Ok(names::insert(connection, name, &by.name).await?)
+}
+
+/// Tells whether a name would pass for this one: in another letter case, with look-alike letters of
+/// another script, or with characters that do not show.
+fn looks_like(name: &str) -> impl Fn(&str) -> bool + use<> {
+    let shapes = |name: &str| {
+        let shape = |name: &str| {
+            let shown = unicode_security::skeleton(name)
+                .filter(|it| it.is_alphanumeric() || it.is_ascii_graphic());
+            shown.collect::<String>().to_lowercase()
+        };
+        [shape(name), shape(&names::key(name))]
+    };
+    let (key, own) = (names::key(name), shapes(name));
+    move |other| {
+        key == names::key(other)
+            || shapes(other).iter().any(|it| !it.is_empty() && own.contains(it))
     }
 }
 
@@ -67,10 +90,29 @@ async fn is_reserved(connection: &mut Connection, name: &str, claimant: &str) ->
             }
         }
     }
-    let is_a_tokens = tokens::entrant_names(connection).await?.iter().any(|it| is_name(it));
-    Ok((is_entered || is_a_tokens) && !is_name(claimant))
+    let (holders, is_alike) = (tokens::entrant_names(connection).await?, looks_like(name));
+    Ok(match holders.iter().find(|it| *it == name) {
+        Some(holder) => holder != claimant,
+        None => (is_entered || holders.iter().any(|it| is_alike(it))) && !is_name(claimant),
+    })
 }
 
 pub fn taken(name: &str) -> Status {
     Status::permission_denied(format!("the name {name:?} is someone else's: choose another"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_would_pass_for_each_other_are_alike() {
+        for alike in ["LUCY", "Iucy", "lu\u{441}y", "lu\u{200b}cy", "l u c y"] {
+            assert!(looks_like("lucy")(alike) && looks_like(alike)("lucy"), "{alike}");
+        }
+        for (a, b) in [("lucy", "lucy2"), ("team-1", "team-2"), ("李明", "李朋"), ("🦊", "🐙")]
+        {
+            assert!(!looks_like(a)(b), "{a} {b}");
+        }
+    }
 }

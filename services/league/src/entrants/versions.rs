@@ -8,10 +8,10 @@ use tonic::Result;
 
 use super::{Entrants, limits, roster};
 use crate::access::{Caller, Member};
-use crate::store::Connection;
 use crate::store::lookup::find;
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{entrants, queue};
+use crate::store::{self, Connection};
 
 const MAX_HASH_BYTES: usize = 200;
 
@@ -39,6 +39,13 @@ impl Entrants {
         roster::check_reachable(&row, &entrant)?;
         roster::keep_bundles(&mut transaction, std::slice::from_ref(&entrant)).await?;
         let entered = enter(&mut transaction, &mut row, entrant).await?;
+        if let Some(late) = entered.entrant.as_ref().filter(|_| entered.added)
+            && let Some(closes) = row.closes
+            && closes < store::now(&mut transaction).await?
+        {
+            let notice = format!("{} was entered by an admin after the deadline.", late.name());
+            tournaments::add_notice(&mut transaction, row.id, &notice).await?;
+        }
         tournaments::save(&mut transaction, &row).await?;
         self.context.commit(transaction).await?;
         Ok(entered)
@@ -93,11 +100,18 @@ pub async fn enter(
         if entrant.content_hash.is_empty() && entrant.player == previous.player {
             entrant.content_hash.clone_from(&previous.content_hash);
         }
-        if (&entrant.content_hash, &entrant.player) == (&previous.content_hash, &previous.player) {
+        // Whoever is given a released name is not given its logs.
+        let owners = [&entrant.owner, &previous.owner];
+        let is_new_owner =
+            previous.retired && owners[0] != owners[1] && !owners.contains(&&String::new());
+        if (&entrant.content_hash, &entrant.player) == (&previous.content_hash, &previous.player)
+            && !is_new_owner
+        {
             entrant.version = previous.version;
             limits::check_place(row.id, &all, entrant.entry_name())?;
             entrants::save(connection, row.id, number, &entrant).await?;
             let (entrant, added) = (Some(entrant), previous.retired);
+            row.resting &= !added;
             return Ok(AddEntrantResponse { entrant, added, reopened: false });
         }
         entrant.version = previous.version + 1;
@@ -111,7 +125,7 @@ pub async fn enter(
         retire(connection, row, number, previous).await?;
     }
     entrants::save(connection, row.id, row.entrants, &entrant).await?;
-    row.entrants += 1;
+    (row.entrants, row.resting) = (row.entrants + 1, false);
     row.dials_in |= roster::dials_in(&entrant);
     Ok(AddEntrantResponse { entrant: Some(entrant), added: true, reopened: false })
 }
@@ -131,7 +145,7 @@ pub async fn catch_refusal<T>(
     }
 }
 
-async fn retire(
+pub async fn retire(
     connection: &mut Connection,
     row: &Row,
     number: usize,

@@ -117,8 +117,9 @@ impl Overview {
     /// Reads the latest large tournaments, so that even the first to ask about one need not wait.
     pub async fn prepare(&self) {
         let prepare = async {
-            let rows = tournaments::list(&mut *self.context.store.read().await?, i64::MAX, SCANNED)
-                .await?;
+            let rows =
+                tournaments::list(&mut *self.context.store.read().await?, None, i64::MAX, SCANNED)
+                    .await?;
             let mut results = 0;
             for row in rows.iter().filter(|row| is_large(row)).take(MAX_SNAPSHOTS / 2) {
                 results += row.played as usize;

@@ -100,7 +100,8 @@ impl Queue {
         leases.into_iter().map(|lease| Ok(Some(lease))).chain(rest).take(workers.len()).collect()
     }
 
-    /// Shares the workers among the tournaments, and then fills up from any that has more.
+    /// Serves the challenges in order. Then it shares the other workers among the tournaments, and
+    /// fills up from any that has more.
     async fn lease_in_turn(
         &self,
         avoided: &[TournamentId],
@@ -108,19 +109,29 @@ impl Queue {
         leases: &mut Vec<Lease>,
     ) -> Result<()> {
         let mut on_offer = tournaments::on_offer(&mut *self.context.store.read().await?).await?;
-        on_offer.retain(|id| !avoided.contains(id));
+        on_offer.retain(|(id, _)| !avoided.contains(id));
+        // An error in one tournament must not stop the others from leasing.
+        let mut trouble = None;
+        let mut note =
+            |id, error: Status| trouble = Some(format!("tournament {id}: {}", error.message()));
+        for (id, _) in
+            on_offer.extract_if(.., |(_, is_challenge)| *is_challenge).collect::<Vec<_>>()
+        {
+            self.lease_or_plan(id, workers, Caller::Remote, leases)
+                .await
+                .unwrap_or_else(|it| note(id, it));
+        }
+        let mut on_offer: Vec<_> = on_offer.into_iter().map(|(id, _)| id).collect();
         let turn = self.turn.fetch_add(1, Ordering::Relaxed);
         let first = turn.checked_rem(on_offer.len()).unwrap_or(0);
         on_offer.rotate_left(first);
-        let mut trouble = None;
         while !on_offer.is_empty() && leases.len() < workers.len() {
             let share = (workers.len() - leases.len()).div_ceil(on_offer.len());
             for id in std::mem::take(&mut on_offer) {
                 let wanted = workers.len().min(leases.len() + share);
                 match self.lease_or_plan(id, &workers[..wanted], Caller::Remote, leases).await {
                     Ok(()) => on_offer.extend((leases.len() == wanted).then_some(id)),
-                    // An error in one tournament must not stop the others from leasing.
-                    Err(error) => trouble = Some(format!("tournament {id}: {}", error.message())),
+                    Err(error) => note(id, error),
                 }
             }
         }

@@ -163,6 +163,8 @@ fn waiting(row: &Row, counts: &QueueCounts) -> u64 {
         spec::schedule(&row.spec, row.entrants).planned().map(|all| all.saturating_sub(taken));
     let entrants = row.entrants as u64;
     let most = match row.spec.format() {
+        Format::Ladder if row.resting && row.dials_in => 0,
+        Format::Ladder if row.resting => u64::from(counts.live - counts.running),
         // A round is queued whole, and nothing of the next can be played before it is over.
         Format::Swiss | Format::Knockout if counts.live > 0 => {
             u64::from(counts.live - counts.running)

@@ -2,6 +2,7 @@
 
 use agon_proto::v1::{Format, TournamentState};
 use agon_tournament::format::{Kind, Next};
+use agon_tournament::played::EntrantId;
 use tonic::Result;
 
 use super::{Queue, dial_in};
@@ -27,6 +28,7 @@ impl Queue {
         let mut schedule = spec::schedule(&row.spec, row.entrants);
         let pairs_by_rounds = schedule.needs_results() && schedule.kind != Kind::Ladder;
         if row.state == TournamentState::Finished
+            || row.resting
             || pairs_by_rounds && counts.live + counts.failed > 0
         {
             return Ok(false);
@@ -38,14 +40,12 @@ impl Queue {
         if schedule.needs_results() || row.is_corrected() {
             played = results::all(&mut snapshot, &row).await?;
             unfinished = queue::pairings(&mut snapshot, id).await?;
-            let entrants = entrants::all(&mut snapshot, id).await?;
-            let retired = (0..).zip(entrants).filter(|(_, entrant)| entrant.retired);
-            schedule.retired = retired.map(|(number, _)| number).chain(passed_over).collect();
+            schedule.retired = unpaired(&mut snapshot, id, passed_over).await?;
         }
         let corrected = corrections::corrected(&mut snapshot, &row, &schedule).await?;
         drop(snapshot);
 
-        let scheduled = row.scheduled;
+        let (scheduled, idle) = (row.scheduled, schedule.retired.clone());
         let plan = move || match corrected {
             None => (schedule.next(scheduled, &played, &unfinished), None),
             Some(corrected) => {
@@ -59,6 +59,9 @@ impl Queue {
         let mut pairings = match next {
             Next::Play(pairings) => pairings,
             Next::Done if counts.live == 0 => Vec::new(),
+            Next::Wait if row.spec.format() == Format::Ladder => {
+                return self.rest(&row, idle).await;
+            }
             Next::Done | Next::Wait => return Ok(false),
         };
         openings::renumber(&row, &mut pairings);
@@ -97,6 +100,40 @@ impl Queue {
         self.context.commit(transaction).await?;
         Ok(!pairings.is_empty())
     }
+
+    /// Notes that a ladder has nothing to schedule, so that it is not read and rated at every call
+    /// for a lease. That holds only if it is still as `planned`, with the same entrants `idle`.
+    async fn rest(&self, planned: &Row, idle: Vec<EntrantId>) -> Result<bool> {
+        let mut transaction = self.context.store.write().await?;
+        let mut row = load(&mut transaction, planned.id).await?;
+        let counts = queue::counts(&mut transaction, row.id).await?;
+        let Some(passed_over) = dial_in::room(&mut transaction, &row, &counts).await? else {
+            return Ok(false);
+        };
+        let marks = |row: &Row| (row.last_sequence, row.scheduled, row.entrants, row.revision);
+        if marks(&row) == marks(planned)
+            && unpaired(&mut transaction, row.id, passed_over).await? == idle
+        {
+            row.resting = true;
+            tournaments::save(&mut transaction, &row).await?;
+            self.context.commit(transaction).await?;
+            if counts.live == 0 {
+                tracing::info!(tournament = %row.id, played = row.played, "resting");
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Those whom a ladder does not pair: the retired, and those that are `passed_over` for now.
+async fn unpaired(
+    connection: &mut Connection,
+    id: TournamentId,
+    passed_over: Vec<EntrantId>,
+) -> Result<Vec<EntrantId>> {
+    let entrants = (0..).zip(entrants::all(connection, id).await?);
+    let retired = entrants.filter(|(_, entrant)| entrant.retired);
+    Ok(retired.map(|(number, _)| number).chain(passed_over).collect())
 }
 
 /// Stops a tournament that has no opening left that it may deal. A test is then over, with what it

@@ -79,8 +79,11 @@ impl Queue {
         for request in batch {
             accepted.push(settle(&mut transaction, &mut row, &mut pairs, request).await?);
         }
-        tournaments::save(&mut transaction, &row).await?;
         let more_queued = queue::is_live(&mut transaction, id).await?;
+        // The last results may show that a ladder cannot rest after all. So may any where a bot was
+        // passed over for being behind.
+        row.resting &= more_queued && !row.dials_in;
+        tournaments::save(&mut transaction, &row).await?;
         self.context.commit(transaction).await?;
         self.sprt_pairs.keep(&row, pairs);
         for (request, _) in batch.iter().zip(&accepted).filter(|(_, accepted)| **accepted) {

@@ -1,5 +1,6 @@
 //! What can go wrong with the store, in words that say what to do.
 
+use agon_runtime::status;
 use tonic::Status;
 
 use super::STORE_VERSION;
@@ -47,7 +48,7 @@ pub enum StoreError {
     #[error("the store is locked by another program. Close that one, then try again")]
     Busy,
     /// It holds something that Agon cannot have written.
-    #[error("the store is damaged: {0}")]
+    #[error("{}", status::damaged(.0).message())]
     Damaged(String),
     /// Anything else.
     #[error("the store failed: {0}")]
@@ -113,7 +114,7 @@ impl From<StoreError> for Status {
             | StoreError::Unreachable(_)
             | StoreError::Refused(_)
             | StoreError::Lost(_) => Self::unavailable(error.to_string()),
-            StoreError::Damaged(_) => Self::data_loss(error.to_string()),
+            StoreError::Damaged(cause) => status::damaged(cause),
             StoreError::Other(_) => Self::internal(error.to_string()),
             _ => Self::internal(format!("the store failed: {error}")),
         }

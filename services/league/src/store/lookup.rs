@@ -14,7 +14,7 @@ pub async fn find(connection: &mut Connection, id: &str) -> Result<Row> {
     {
         return Ok(row);
     }
-    match tournaments::list(connection, i64::MAX, 1).await?.pop() {
+    match tournaments::list(connection, None, i64::MAX, 1).await?.pop() {
         // Only reading it by its id locks it.
         Some(latest) if id.is_empty() => {
             Ok(tournaments::get(connection, latest.id).await?.unwrap_or(latest))

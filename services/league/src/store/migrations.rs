@@ -24,7 +24,11 @@ pub async fn migrate(store: &Store, steps: &[Step]) -> Result<()> {
     // Nothing is written before the database is known to be ours to write.
     let found = version(&mut *store.read().await?, steps.len()).await?;
     if let Database::Sqlite(file) = &*store.database {
-        file.use_write_ahead_log().await?;
+        match file.use_write_ahead_log().await {
+            // Some of it may still be read, and every write will say what is wrong.
+            Err(StoreError::Damaged(_)) if found == steps.len() => {}
+            done => done?,
+        }
     }
     if found == steps.len() {
         return Ok(());

@@ -39,7 +39,7 @@ pub(crate) mod tables;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use error::StoreError;
 use health::LastFailure;
@@ -153,6 +153,21 @@ pub(crate) async fn exclude_others(connection: &mut Connection) -> Result<()> {
         connection.script("SELECT pg_advisory_xact_lock(1634168686)").await?;
     }
     Ok(())
+}
+
+/// The database's clock, which all replicas share.
+pub(crate) async fn now(connection: &mut Connection) -> Result<SystemTime> {
+    Ok(time(query("SELECT now_ms()").fetch_one(connection).await?.at(0)?))
+}
+
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
+fn time(unix_ms: u64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_millis(unix_ms)
+}
+
+fn unix_ms(time: SystemTime) -> i64 {
+    millis(time.duration_since(UNIX_EPOCH).unwrap_or_default())
 }
 
 fn millis(duration: Duration) -> i64 {

@@ -1,6 +1,6 @@
 //! Takes bundles in, and gives them out to referees.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use agon_bundle::{Bundle, BundleError};
 use agon_proto::v1::{
@@ -14,8 +14,8 @@ use tonic::{Result, Status, Streaming};
 
 use super::{Submissions, quota};
 use crate::context::off_thread;
-use crate::store::Connection;
 use crate::store::tables::bundles;
+use crate::store::{self, Connection};
 
 /// How long an upload may take to arrive.
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
@@ -42,6 +42,7 @@ impl Submissions {
             |_| Status::deadline_exceeded(format!("an upload has {UPLOAD_TIMEOUT:?} to arrive"));
         let UploadBundleRequest { file_name, run, chunk } =
             tokio::time::timeout(UPLOAD_TIMEOUT, gather).await.map_err(late)??;
+        let arrived = Instant::now();
         if file_name.is_empty() {
             return Err(status::invalid("file_name", "the first message must name the file"));
         }
@@ -63,6 +64,8 @@ impl Submissions {
             bundles::insert(&mut transaction, &digest, &tar).await?;
         }
         bundles::own(&mut transaction, &owner.name, &digest).await?;
+        let arrived = store::now(&mut transaction).await? - arrived.elapsed();
+        bundles::replace_arrival(&mut transaction, &owner.name, &digest, Some(arrived)).await?;
         quota::fit_bundles(&mut transaction, &owner).await?;
         self.context.commit(transaction).await?;
         tracing::info!(owner = owner.name, digest, bytes = tar.len(), "uploaded");

@@ -15,9 +15,11 @@ use super::Submissions;
 use crate::context::{RETRY_DELAYS, stopping};
 use crate::entrants::versions;
 use crate::store::Connection;
+use crate::store::lookup::find;
 use crate::store::tables::submissions::{self, Stored};
-use crate::store::tables::tournaments;
-use crate::tournaments::unfit;
+use crate::store::tables::{names, tournaments};
+use crate::tournaments::lifecycle::{self, Draft};
+use crate::tournaments::{ladders, unfit};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Checks are polled for, since a busy league's store changes thousands of times a second.
@@ -86,6 +88,7 @@ impl Submissions {
 
     /// Ends a lease, and says whether it still held.
     pub(super) async fn end_check(&self, request: ReportCheckRequest) -> Result<bool> {
+        let draft = self.ladder_to_open(&request).await?;
         let mut transaction = self.context.store.write().await?;
         let Some(mut stored) = submissions::leased(&mut transaction, &request.lease_token).await?
         else {
@@ -93,7 +96,9 @@ impl Submissions {
         };
         let earlier_tries = stored.tries.saturating_sub(1);
         match (request.report, RETRY_DELAYS.get(earlier_tries)) {
-            (Some(Report::Findings(found)), _) => judge(&mut transaction, stored, &found).await?,
+            (Some(Report::Findings(found)), _) => {
+                judge(&mut transaction, stored, &found, draft).await?
+            }
             (Some(Report::Error(cause)), None) => give_up(&mut transaction, stored, &cause).await?,
             (Some(Report::Error(_)), Some(delay)) => {
                 submissions::reserve(&mut transaction, &stored, None, *delay).await?;
@@ -109,6 +114,23 @@ impl Submissions {
         self.context.commit(transaction).await?;
         Ok(true)
     }
+
+    /// The ladder that a bot opens if it has passed, where it was submitted to none.
+    async fn ladder_to_open(&self, request: &ReportCheckRequest) -> Result<Option<Draft>> {
+        let leased =
+            submissions::leased(&mut *self.context.store.read().await?, &request.lease_token)
+                .await?;
+        match (leased, &request.report) {
+            (Some(Stored { submission, check, .. }), Some(Report::Findings(found)))
+                if submission.version > 0
+                    && submission.tournament_id.is_empty()
+                    && found.failure().is_none() =>
+            {
+                self.tournaments.draft_ladder(&check.game).await.map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
 }
 
 async fn give_up(connection: &mut Connection, mut stored: Stored, cause: &str) -> Result<()> {
@@ -118,12 +140,24 @@ async fn give_up(connection: &mut Connection, mut stored: Stored, cause: &str) -
     Ok(submissions::settle(connection, &stored, &Findings::default()).await?)
 }
 
-async fn judge(connection: &mut Connection, mut stored: Stored, found: &Findings) -> Result<()> {
+async fn judge(
+    connection: &mut Connection,
+    mut stored: Stored,
+    found: &Findings,
+    draft: Option<Draft>,
+) -> Result<()> {
     if let Some(failure) = found.failure() {
         stored.submission.set_state(SubmissionState::Failed);
         stored.submission.state_reason = text::excerpt(&failure, 1000).into();
     } else {
         stored.submission.set_state(SubmissionState::Passed);
+        if let Some(draft) = draft {
+            let ladder = match ladders::latest(connection, &stored.submission.game).await? {
+                Some(opened_since) => opened_since,
+                None => lifecycle::store(connection, draft).await?,
+            };
+            stored.submission.tournament_id = ladder.id.to_string();
+        }
         connection.savepoint().await?;
         let entered = enter(connection, &stored).await;
         match versions::catch_refusal(connection, entered).await? {
@@ -141,8 +175,12 @@ async fn enter(connection: &mut Connection, stored: &Stored) -> Result<String> {
     if submission.tournament_id.is_empty() {
         return Ok(String::new());
     }
-    let mut ladder = versions::open_ladder(connection, &submission.tournament_id).await?;
-    let present = submissions::latest(connection, &submission.name, ladder.id, false).await?;
+    // It arrived in time, so it is entered even if the ladder has closed or finished since.
+    let mut ladder = find(connection, &submission.tournament_id).await?;
+    if names::owner(connection, &submission.name).await?.as_ref() != Some(&submission.owner) {
+        return Err(status::precondition(&submission.name, "its name has been released"));
+    }
+    let present = submissions::latest(connection, &submission.name, Some(ladder.id), false).await?;
     if let Some(later) = present.filter(|present| present.id > *id) {
         let cause = format!("the later version {} was entered first", later.submission.version);
         return Err(status::precondition(&submission.name, cause));

@@ -37,7 +37,7 @@ impl Submissions {
 
 /// Hides the digest of someone else's bot until it is entered, since anyone who knows a digest can
 /// play against that bundle.
-fn redact_digest(caller: &v1::Identity, mut submission: v1::Submission) -> v1::Submission {
+pub fn redact_digest(caller: &v1::Identity, mut submission: v1::Submission) -> v1::Submission {
     if submission.entered_as.is_empty() && !caller.owns(&submission.owner) {
         submission.digest.clear();
     }

@@ -3,19 +3,16 @@
 use std::collections::HashMap;
 
 use agon_bundle::MAX_UPLOAD_BYTES;
-use agon_proto::v1::{Identity, Role};
+use agon_proto::v1::{Findings, Identity, LeagueSettings, Role, SubmissionState};
 use agon_runtime::status;
 use parking_lot::Mutex;
 use tonic::{Result, Status};
 
+use crate::id::TournamentId;
 use crate::store::Connection;
 use crate::store::tables::bundles::{self, Holding};
-use crate::store::tables::submissions;
+use crate::store::tables::{settings, submissions};
 
-const MAX_BUNDLES: usize = 100;
-const MAX_STORED_BYTES: usize = 512 << 20;
-const MAX_WAITING_CHECKS: usize = 5;
-const MAX_CHECKS_A_DAY: usize = 100;
 /// The most that a league holds in memory of uploads on their way, from everyone together.
 const MAX_BYTES_IN_FLIGHT: usize = 3 * MAX_UPLOAD_BYTES;
 
@@ -73,12 +70,14 @@ pub async fn fit_bundles(connection: &mut Connection, owner: &Identity) -> Resul
         return Ok(());
     }
     let holdings = bundles::holdings(connection, &owner.name).await?;
-    let surplus = surplus(&holdings).ok_or_else(|| {
+    let quotas = settings::get(connection).await?;
+    let surplus = surplus(&holdings, &quotas).ok_or_else(|| {
         Status::resource_exhausted(format!(
-            "with the bots that {} has in play, this would pass the limit of {MAX_BUNDLES} bundles \
+            "with the bots that {} has in play, this would pass the limit of {} bundles \
              and {} MiB",
             owner.name,
-            MAX_STORED_BYTES >> 20
+            quotas.bundles(),
+            quotas.stored_bytes() as f64 / f64::from(1 << 20)
         ))
     })?;
     for holding in surplus {
@@ -88,11 +87,13 @@ pub async fn fit_bundles(connection: &mut Connection, owner: &Identity) -> Resul
 }
 
 /// Which of these, the oldest first, must go. `None` if that cannot be enough.
-fn surplus(holdings: &[Holding]) -> Option<Vec<&Holding>> {
-    let mut bytes: usize = holdings.iter().map(|holding| holding.bytes).sum();
+fn surplus<'a>(holdings: &'a [Holding], quotas: &LeagueSettings) -> Option<Vec<&'a Holding>> {
+    let mut bytes: u64 = holdings.iter().map(|holding| holding.bytes).sum();
     let mut spare = holdings.split_last()?.1.iter().filter(|holding| !holding.is_needed);
     let mut surplus = Vec::new();
-    while bytes > MAX_STORED_BYTES || holdings.len() - surplus.len() > MAX_BUNDLES {
+    while bytes > quotas.stored_bytes()
+        || (holdings.len() - surplus.len()) as u64 > quotas.bundles()
+    {
         let oldest = spare.next()?;
         bytes -= oldest.bytes;
         surplus.push(oldest);
@@ -100,13 +101,29 @@ fn surplus(holdings: &[Holding]) -> Option<Vec<&Holding>> {
     Some(surplus)
 }
 
-/// Refuses one more check where the owner has asked for too many.
-pub async fn allow_check(connection: &mut Connection, owner: &Identity) -> Result<()> {
-    let (waiting, today) = submissions::usage(connection, &owner.name).await?;
-    let limit = match owner.role() {
-        Role::Admin => return Ok(()),
-        _ if waiting >= MAX_WAITING_CHECKS => format!("{MAX_WAITING_CHECKS} checks waiting"),
-        _ if today >= MAX_CHECKS_A_DAY => format!("{MAX_CHECKS_A_DAY} checks in a day"),
+/// Refuses one more check where the owner has asked for too many. A new version of a `bot` in a
+/// ladder takes the place of its earliest that waits, so that slow checks cannot shut it out.
+pub async fn allow_check(
+    connection: &mut Connection,
+    owner: &Identity,
+    bot: Option<(&str, TournamentId)>,
+) -> Result<()> {
+    if owner.role() == Role::Admin {
+        return Ok(());
+    }
+    let quotas = settings::get(connection).await?;
+    let (mut waiting, today) = submissions::usage(connection, &owner.name).await?;
+    if let Some((name, ladder)) = bot.filter(|_| waiting >= quotas.checks_waiting())
+        && let Some(mut earliest) = submissions::first_waiting(connection, name, ladder).await?
+    {
+        earliest.submission.set_state(SubmissionState::Unchecked);
+        earliest.submission.state_reason = "a later version took its place in the queue".into();
+        submissions::settle(connection, &earliest, &Findings::default()).await?;
+        waiting -= 1;
+    }
+    let limit = match (quotas.checks_waiting(), quotas.checks_a_day()) {
+        (most, _) if waiting >= most => format!("{most} checks waiting"),
+        (_, most) if today >= most => format!("{most} checks in a day"),
         _ => return Ok(()),
     };
     let cause = format!("{} has reached the limit of {limit}: try again later", owner.name);
@@ -122,11 +139,12 @@ mod tests {
         let gone = |needed: &str| {
             let holding = |(number, flag): (usize, char)| Holding {
                 digest: number.to_string(),
-                bytes: MAX_STORED_BYTES / 3,
+                bytes: settings::defaults().stored_bytes() / 3,
                 is_needed: flag == 'n',
             };
             let holdings: Vec<_> = needed.chars().enumerate().map(holding).collect();
-            surplus(&holdings).map(|all| all.iter().map(|it| &*it.digest).collect::<String>())
+            surplus(&holdings, &settings::defaults())
+                .map(|all| all.iter().map(|it| &*it.digest).collect::<String>())
         };
         assert_eq!(gone("---").as_deref(), Some(""));
         assert_eq!(gone("n-n--").as_deref(), Some("13"));

@@ -18,6 +18,7 @@ use crate::access::{Caller, Member};
 use crate::entrants::roster;
 use crate::id::MatchId;
 use crate::store::lookup::find;
+use crate::store::tables::requests::RequestKey;
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{corrections, entrants, queue, results};
 use crate::store::{Connection, Transaction};
@@ -144,8 +145,14 @@ impl Tournaments {
         request: RerunEntrantRequest,
         by: &Member,
     ) -> Result<RerunEntrantResponse> {
+        let key = RequestKey::new(&by.identity, &request.request_id, &request)?;
         let asked = request.entrant.unwrap_or_default();
         let mut draft = self.begin(&request.tournament_id, request.reason, by).await?;
+        if let Some(had_finished) = key.made(&mut draft.transaction).await? {
+            return Ok(RerunEntrantResponse { reopened: had_finished != 0 });
+        }
+        key.note(&mut draft.transaction, (draft.row.state == TournamentState::Finished).into())
+            .await?;
         if draft.row.spec.format() == Format::Ladder {
             let advice =
                 "enter the fix under the same name, and it is rated afresh as the next version";
@@ -229,7 +236,7 @@ impl Tournaments {
             round,
             ..draft.blank.clone()
         };
-        corrections::insert(&mut draft.transaction, id, draft.log.len(), &correction).await?;
+        corrections::save(&mut draft.transaction, id, draft.log.len(), &correction).await?;
         draft.log.push(correction);
         for (number, entrant) in
             draft.entrants.iter().enumerate().filter(|it| it.1.entry_name() == name)
@@ -256,6 +263,7 @@ impl Tournaments {
         if reopened {
             row.state = TournamentState::Running;
         }
+        row.resting = false;
         tournaments::save(&mut transaction, &row).await?;
         self.context.commit(transaction).await?;
         tracing::info!(tournament = %id, bot = name, kind = kind.as_str_name(), "corrected");
@@ -287,6 +295,19 @@ impl Draft {
 
     /// Checks that a bot can come in now, and keeps what it needs to play.
     async fn admit(&mut self, entrant: &Entrant, has_played: bool) -> Result<()> {
+        let notices = tournaments::notices(&mut self.transaction, self.row.id).await?;
+        let had_finished = self.row.state == TournamentState::Finished
+            || notices.iter().any(|it| it == SECRETS_WERE_OUT);
+        let were_out = had_finished && self.row.game.has_secrets();
+        let is_unchanged =
+            |it: &Entrant| it == entrant && !it.player.as_ref().is_some_and(roster::is_server);
+        if were_out
+            && self.row.local.is_none()
+            && !self.was_ended_early
+            && !self.entrants.iter().any(is_unchanged)
+        {
+            return Err(self.refuse("had finished, so the league has shown everyone its deals, and a new bot could know them: start a new one"));
+        }
         if self.was_ended_early {
             return Err(self.refuse("was ended for good, so it plays no more games"));
         }
@@ -296,8 +317,7 @@ impl Draft {
         roster::check_reachable(&self.row, entrant)?;
         roster::keep_bundles(&mut self.transaction, std::slice::from_ref(entrant)).await?;
         self.row.dials_in |= roster::dials_in(entrant);
-        let were_out = self.row.state == TournamentState::Finished && self.row.game.has_secrets();
-        if were_out && !self.row.spec.deal_each_match {
+        if were_out {
             tournaments::add_notice(&mut self.transaction, self.row.id, SECRETS_WERE_OUT).await?;
         }
         Ok(())

@@ -1,15 +1,15 @@
 //! Describes a stored tournament and its progress to a caller.
 
-use agon_proto::v1::{LocalSetup, Progress, Tournament, TournamentState};
+use agon_proto::v1::{Challenge, Format, LocalSetup, Progress, Tournament, TournamentState};
 use agon_runtime::worker_name::has_ended;
 use tonic::Result;
 
 use super::{spec, sprt, unfit};
 use crate::access::Caller;
 use crate::entrants::availability;
-use crate::store::Connection;
 use crate::store::tables::tournaments::{self, Row};
-use crate::store::tables::{corrections, entrants, queue};
+use crate::store::tables::{corrections, entrants, queue, submissions};
+use crate::store::{self, Connection};
 
 pub async fn progress(connection: &mut Connection, row: &Row) -> Result<Progress> {
     let counts = queue::counts(connection, row.id).await?;
@@ -23,10 +23,20 @@ pub async fn progress(connection: &mut Connection, row: &Row) -> Result<Progress
         has_ended(&local.worker) != Some(false)
             && (counts.running == 0 || workers.iter().all(|it| has_ended(it) == Some(true)))
     };
+    let awaited = availability::awaited(connection, row, &counts).await?;
+    let is_ladder = row.spec.format() == Format::Ladder;
     Ok(Progress {
+        resting: row.state == TournamentState::Running
+            && row.resting
+            && (counts.live == 0 || !awaited.is_empty()),
+        closed: match row.closes {
+            Some(closes) => closes <= store::now(connection).await?,
+            None => false,
+        },
+        checks: if is_ladder { submissions::waiting_for(connection, row.id, "").await? } else { 0 },
         stopped: row.state == TournamentState::Running
             && row.local.as_ref().is_some_and(is_abandoned),
-        awaited: availability::awaited(connection, row, &counts).await?,
+        awaited,
         state: row.state.into(),
         state_reason: match row.state {
             TournamentState::Paused => row.state_reason.clone(),
@@ -57,6 +67,9 @@ pub async fn outline(connection: &mut Connection, row: &Row, caller: Caller) -> 
         create_time: Some(row.created.into()),
         local: row.local.clone(),
         corrections: Vec::new(),
+        close_time: row.closes.map(Into::into),
+        challenge: (row.challenge.clone())
+            .map(|(ladder, challenger)| Challenge { ladder_id: ladder.to_string(), challenger }),
     };
     caller.redact_tournament(&mut tournament, caller.must_withhold_secrets(connection, row).await?);
     Ok(tournament)

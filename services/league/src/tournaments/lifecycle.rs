@@ -10,17 +10,19 @@ use tonic::Result;
 use super::describe::describe;
 use super::openings::FirstOpenings;
 use super::{Tournaments, corrections, memory, same_rules, spec, sprt};
-use crate::access::Caller;
+use crate::access::{Caller, Member};
 use crate::entrants::roster;
+use crate::id::TournamentId;
 use crate::store::Connection;
 use crate::store::lookup::{find, load};
+use crate::store::tables::requests::RequestKey;
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{bundles, entrants, queue};
 
 /// A tournament that Rules has agreed to, and that is not yet stored.
 pub struct Draft {
-    spec: TournamentSpec,
-    game: Game,
+    pub spec: TournamentSpec,
+    pub game: Game,
     entrants: Vec<Entrant>,
     local: Option<LocalSetup>,
     openings: FirstOpenings,
@@ -31,16 +33,23 @@ impl Tournaments {
     pub async fn create(
         &self,
         request: CreateTournamentRequest,
-        caller: Caller,
+        Member { identity, caller }: Member,
     ) -> Result<Tournament> {
         caller.may_store_commands(request.local.is_some())?;
+        let key = RequestKey::new(&identity, &request.request_id, &request)?;
         let entrants = roster::admit_all(request.entrants, caller)?;
         let spec =
             request.spec.ok_or_else(|| status::invalid("spec", "the request has no spec"))?;
         let draft = self.draft(spec, entrants, request.local).await?;
 
         let mut transaction = self.context.store.write().await?;
+        if let Some(id) = key.made(&mut transaction).await? {
+            let row = load(&mut transaction, TournamentId(id)).await?;
+            return describe(&mut transaction, &row, caller).await;
+        }
+        roster::keep_bundles(&mut transaction, &draft.entrants).await?;
         let row = store(&mut transaction, draft).await?;
+        key.note(&mut transaction, row.id.0).await?;
         let tournament = describe(&mut transaction, &row, caller).await?;
         self.context.commit(transaction).await?;
         tracing::info!(tournament = %row.id, game = row.game.name, entrants = row.entrants, "created");
@@ -138,7 +147,7 @@ impl Tournaments {
             same_rules::upgrade(&mut transaction, &mut row, fingerprint).await?;
             row.state = TournamentState::Running;
             row.state_reason.clear();
-            row.local = request.local;
+            (row.local, row.resting) = (request.local, false);
             queue::reset_attempts(&mut transaction, row.id).await?;
             tournaments::save(&mut transaction, &row).await?;
         }
@@ -156,7 +165,6 @@ async fn is_whole(connection: &mut Connection, row: &Row) -> Result<bool> {
 
 pub async fn store(connection: &mut Connection, draft: Draft) -> Result<Row> {
     let Draft { spec, game, entrants, local, openings, notice } = draft;
-    roster::keep_bundles(connection, &entrants).await?;
     if !game.digest().is_empty() {
         bundles::keep(connection, game.digest()).await?;
     }

@@ -2,9 +2,9 @@
 //! results.
 
 pub mod corrections;
-mod describe;
-mod ladders;
-mod lifecycle;
+pub mod describe;
+pub mod ladders;
+pub mod lifecycle;
 pub mod memory;
 pub mod openings;
 pub mod queries;

@@ -18,10 +18,13 @@ use super::{Tournaments, spec};
 use crate::access::Member;
 use crate::context::off_thread;
 use crate::id::MatchId;
-use crate::store::Connection;
 use crate::store::lookup::{find, load};
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{corrections, entrants, queue, records, results};
+use crate::store::{Connection, StoreError};
+
+/// Few enough that the largest records still fit in one answer.
+const SALVAGED_AT_ONCE: u32 = 4;
 
 impl Tournaments {
     pub async fn get(&self, id: &str, member: &Member) -> Result<Tournament> {
@@ -41,7 +44,11 @@ impl Tournaments {
         let newest = page::place(&request.page_token)?.map_or(i64::MAX, i64::from);
         let size = page::size(request.page_size, 100, 1000);
         let mut snapshot = self.context.store.read().await?;
-        let rows = tournaments::list(&mut snapshot, newest, size + 1).await?;
+        let ladder = match request.challenges_of.as_str() {
+            "" => None,
+            id => Some(find(&mut snapshot, id).await?.id),
+        };
+        let rows = tournaments::list(&mut snapshot, ladder, newest, size + 1).await?;
         let mut tournaments = Vec::new();
         for row in rows.iter().take(size) {
             let mut tournament = outline(&mut snapshot, row, member.caller).await?;
@@ -85,13 +92,27 @@ impl Tournaments {
         let mut snapshot = self.context.store.read().await?;
         let row = find(&mut snapshot, &request.tournament_id).await?;
 
-        let mut page = records::scheduled_from(&mut snapshot, row.id, first, size).await?;
-        let mut next_page_token = String::new();
-        if let Some(last) = page.last()
-            && records::any_after(&mut snapshot, row.id, last.number).await?
-        {
-            next_page_token = (last.number + 1).to_string();
-        }
+        let read = async {
+            let page = records::scheduled_from(&mut snapshot, row.id, first, size).await?;
+            let next = match page.last() {
+                Some(last) if records::any_after(&mut snapshot, row.id, last.number).await? => {
+                    Some(last.number + 1)
+                }
+                _ => None,
+            };
+            Ok((page, next))
+        };
+        let mut damaged_match_ids = Vec::new();
+        let (mut page, next) = match read.await {
+            Err(StoreError::Damaged(_)) if request.skip_damaged => {
+                drop(snapshot);
+                let salvaged = self.salvage(&row, first, &mut damaged_match_ids).await?;
+                snapshot = self.context.store.read().await?;
+                salvaged
+            }
+            read => read?,
+        };
+        let next_page_token = next.map(|next| next.to_string()).unwrap_or_default();
         let secrets_withheld = member.redact_records(&mut snapshot, &row, &mut page).await?;
         let numbers = first..=page.last().map_or(first, |last| last.number);
         let set_aside = corrections::set_aside(&mut snapshot, &row, numbers).await?;
@@ -102,7 +123,28 @@ impl Tournaments {
             group,
             secrets_withheld,
         };
-        Ok(ListRecordsResponse { records: page.into_iter().map(list).collect(), next_page_token })
+        let records = page.into_iter().map(list).collect();
+        Ok(ListRecordsResponse { records, next_page_token, damaged_match_ids })
+    }
+
+    /// Reads a few records of a damaged store one by one, from number `first`, and gives the next
+    /// number. The ids of those that cannot be read go into `damaged`.
+    async fn salvage(
+        &self,
+        row: &Row,
+        first: u32,
+        damaged: &mut Vec<String>,
+    ) -> Result<(Vec<records::Stored>, Option<u32>)> {
+        let (mut page, end) =
+            (Vec::new(), row.scheduled.min(first.saturating_add(SALVAGED_AT_ONCE)));
+        for id in (first..end).map(|number| MatchId { tournament: row.id, number }) {
+            // On PostgreSQL, an error ends its transaction.
+            match records::get(&mut *self.context.store.read().await?, id).await {
+                Err(StoreError::Damaged(_)) => damaged.push(id.to_string()),
+                found => page.extend(found?),
+            }
+        }
+        Ok((page, Some(end).filter(|end| *end < row.scheduled)))
     }
 
     pub async fn standings(&self, request: &GetStandingsRequest) -> Result<GetStandingsResponse> {

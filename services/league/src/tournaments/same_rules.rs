@@ -90,7 +90,7 @@ pub async fn upgrade(
         return Ok(());
     }
     row.game.fingerprint = Some(fingerprint);
-    tournaments::save_game(connection, row).await?;
+    tournaments::save_terms(connection, row).await?;
     if openings::deals_afresh(row) {
         let notice = format!(
             "This ladder deals afresh for every meeting after its first {} games. In those, each \

@@ -9,6 +9,8 @@ use tonic::Result;
 use super::sprt;
 
 const MAX_NAME_BYTES: usize = 200;
+/// Between equals, this many games leave a rating within about 30 Elo, 19 times in 20.
+const REST_AFTER: u32 = 500;
 
 /// The schedule of a tournament in which nobody has retired.
 pub fn schedule(spec: &TournamentSpec, entrants: usize) -> Schedule {
@@ -21,7 +23,9 @@ pub fn schedule(spec: &TournamentSpec, entrants: usize) -> Schedule {
         Format::Sprt | Format::Tune => Kind::Sprt,
     };
     let seats = spec.seats as usize;
-    Schedule { kind, entrants, seats, rounds: spec.rounds, seed: spec.seed(), retired: Vec::new() }
+    let (rounds, seed) = (spec.rounds, spec.seed());
+    let rest_after = if rounds == 0 { spec.rest_after.unwrap_or(REST_AFTER) } else { 0 };
+    Schedule { kind, entrants, seats, rounds, seed, retired: Vec::new(), rest_after }
 }
 
 /// `memory_matters` says whether an entrant could remember the game's secrets between matches.
@@ -39,6 +43,10 @@ pub fn resolve(
         Ok(Format::Unspecified) => spec.set_format(Format::RoundRobin),
         Ok(_) => {}
         Err(unknown) => return Err(status::invalid("spec.format", unknown)),
+    }
+    if spec.rest_after.is_some() && (spec.format() != Format::Ladder || spec.rounds != 0) {
+        let cause = "only a ladder with no limit on its rounds rests";
+        return Err(status::invalid("spec.rest_after", cause));
     }
     spec.seed.get_or_insert_with(seed::fresh);
     let limits = spec.limits.unwrap_or_default().resolve(game);

@@ -100,7 +100,7 @@ pub async fn play(
     for parting in partings {
         parting.await;
     }
-    tracing::info!(reason = outcome.reason, moves = arbiter.record.moves.len(), "match over");
+    tracing::debug!(reason = outcome.reason, moves = arbiter.record.moves.len(), "match over");
     Ok(Record {
         outcome: Some(outcome),
         end_time: Some(SystemTime::now().into()),
@@ -144,7 +144,7 @@ impl Arbiter {
             start_time: Some(SystemTime::now().into()),
             ..Record::default()
         };
-        tracing::info!(game = record.game, players = ?record.players, "match started");
+        tracing::debug!(game = record.game, players = ?record.players, "match started");
         let mut arbiter = Self {
             occurrences: HashMap::from([(step.repetition_key.clone(), 1)]),
             forfeited: vec![false; seats],

@@ -133,7 +133,7 @@ impl Arbiter {
         Ok(match verdict {
             Ok(applied) => (Some(applied), made),
             Err(fault) => {
-                tracing::info!(seat = step.seat, reason = fault.kind().name(), "forfeit");
+                tracing::debug!(seat = step.seat, reason = fault.kind().name(), "forfeit");
                 (None, RecordedMove { forfeit: Some(evidence(fault, &answer)), ..made })
             }
         })

@@ -17,6 +17,7 @@ use agon_proto::v1::overview_service_client::OverviewServiceClient;
 use agon_proto::v1::player_service_client::PlayerServiceClient;
 use agon_proto::v1::referee_service_client::RefereeServiceClient;
 use agon_proto::v1::rules_service_client::RulesServiceClient;
+use agon_proto::v1::season_service_client::SeasonServiceClient;
 use agon_proto::v1::solver_service_client::SolverServiceClient;
 use agon_proto::v1::submission_service_client::SubmissionServiceClient;
 use agon_proto::v1::{
@@ -247,6 +248,8 @@ impl Channel {
         catalog: CatalogServiceClient,
         /// A client of the DialIn service at the other end.
         dial_in: DialInServiceClient,
+        /// A client of the Season service at the other end.
+        season: SeasonServiceClient,
     }
 }
 

@@ -23,6 +23,7 @@ const TABLE: &[(&str, &[Role])] = &[
     // Access
     ("/agon.v1.AccessService/GetIdentity", EVERYONE),
     ("/agon.v1.AccessService/CreateToken", ADMINS),
+    ("/agon.v1.AccessService/RedeemSignInCode", PUBLIC),
     ("/agon.v1.AccessService/ListTokens", ADMINS),
     ("/agon.v1.AccessService/RevokeToken", ADMINS),
     // Analysis
@@ -88,6 +89,15 @@ const TABLE: &[(&str, &[Role])] = &[
     ("/agon.v1.RulesService/Search", EVERYONE),
     ("/agon.v1.RulesService/CountMoves", EVERYONE),
     ("/agon.v1.RulesService/ExportMatch", EVERYONE),
+    // Season
+    ("/agon.v1.SeasonService/CloseLadder", ADMINS),
+    ("/agon.v1.SeasonService/CreateChallenge", ENTRANTS),
+    ("/agon.v1.SeasonService/GetQueue", EVERYONE),
+    ("/agon.v1.SeasonService/DeleteTournament", ADMINS),
+    ("/agon.v1.SeasonService/DeleteEntrant", ADMINS),
+    ("/agon.v1.SeasonService/ReleaseName", ADMINS),
+    ("/agon.v1.SeasonService/GetSettings", EVERYONE),
+    ("/agon.v1.SeasonService/UpdateSettings", ADMINS),
     // Solver
     ("/agon.v1.SolverService/Solve", EVERYONE),
     ("/agon.v1.SolverService/Analyze", EVERYONE),
@@ -167,12 +177,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_method_of_the_contract_has_one_row_and_needs_a_token() {
+    fn every_method_of_the_contract_has_one_row_and_all_but_one_need_a_token() {
         let mut ours: Vec<_> = TABLE.iter().filter(|row| row.0.starts_with("/agon.")).collect();
         ours.sort();
         let mut methods: Vec<_> = METHODS.keys().collect();
         methods.sort();
         assert_eq!(ours.iter().map(|row| row.0).collect::<Vec<_>>(), methods);
-        assert!(ours.iter().all(|row| row.1.contains(&Admin)));
+        let public: Vec<_> = ours.iter().filter(|row| !row.1.contains(&Admin)).collect();
+        assert_eq!(public, [&&("/agon.v1.AccessService/RedeemSignInCode", PUBLIC)]);
     }
 }

@@ -47,6 +47,16 @@ pub fn exhausted(cause: impl ToString, wait: Option<Duration>) -> Status {
     status
 }
 
+/// `DATA_LOSS`, for a damaged store, with what to do about it.
+pub fn damaged(cause: impl ToString) -> Status {
+    Status::data_loss(format!(
+        "the store is damaged: {}.\n`agon export` writes every game that can still be read. To go \
+         on, restore a backup or, with nothing else using an SQLite store, rebuild it: \
+         sqlite3 agon.db .recover | sqlite3 recovered.db",
+        excerpt(&cause.to_string(), MAX_MESSAGE_BYTES / 2)
+    ))
+}
+
 /// A refusal with a note for the record, which the refused player's message leaves out.
 pub fn with_note(mut status: Status, note: &str) -> Status {
     let note = MetadataValue::from_bytes(excerpt(note, MAX_MESSAGE_BYTES).as_bytes());

@@ -13,6 +13,7 @@ use agon_proto::v1::overview_service_server::{self, OverviewService, OverviewSer
 use agon_proto::v1::player_service_server::{self, PlayerService, PlayerServiceServer};
 use agon_proto::v1::referee_service_server::{self, RefereeService, RefereeServiceServer};
 use agon_proto::v1::rules_service_server::{self, RulesService, RulesServiceServer};
+use agon_proto::v1::season_service_server::{self, SeasonService, SeasonServiceServer};
 use agon_proto::v1::solver_service_server::{self, SolverService, SolverServiceServer};
 use agon_proto::v1::submission_service_server::{self, SubmissionService, SubmissionServiceServer};
 use tonic::service::Routes;
@@ -73,6 +74,8 @@ impl Services {
         catalog: catalog_service_server, CatalogService, CatalogServiceServer;
         /// Adds a DialIn service.
         dial_in: dial_in_service_server, DialInService, DialInServiceServer;
+        /// Adds a Season service.
+        season: season_service_server, SeasonService, SeasonServiceServer;
     }
 
     /// Adds a Rules service.

@@ -20,10 +20,17 @@ const DOUBT: [f64; 2] = [0.7, 2.0];
 /// How much an opponent's own need can count. Without a bound, newcomers would meet only each other.
 const MAX_PULL: f64 = 4.0;
 
+/// With this share of the games that it would need, a rating that is clear of all others is settled.
+const EARLY_REST: u32 = 5;
+
+/// Only the latest of those who have left are rated for pairing, which takes time in the cube of
+/// the number rated.
+const MAX_RATED_RETIRED: usize = 400;
+
 const LOGITS_PER_ELO: f64 = LN_10 / 400.0;
 const Z_95: f64 = 1.96;
 
-/// One round.
+/// One round, unless the ladder can rest.
 pub fn next(
     schedule: &Schedule,
     scheduled: u32,
@@ -49,7 +56,8 @@ pub fn next(
         return Next::Wait;
     }
 
-    let mut ladder = Ladder::new(schedule.entrants, results);
+    let mut ladder = Ladder::new(schedule.entrants, &active, results);
+    let needed = ladder.games_needed(&active, schedule.rest_after);
     for pairing in unfinished {
         pairs_of(&pairing.seats).for_each(|pair| ladder.count(pair, 1));
     }
@@ -59,7 +67,8 @@ pub fn next(
     let meetings = room.min((to_connect_all + results.len() / RESULTS_PER_MEETING) as u32);
     let mut batch = Vec::new();
     for group in (scheduled..).step_by(seats).take(meetings as usize) {
-        let table = ladder.choose(&active, seats, &mut rng);
+        let Some(neediest) = ladder.neediest(&active, &needed) else { break };
+        let table = ladder.choose(neediest, &active, seats, &mut rng);
         let opening = match table[..] {
             [a, b] => ladder.games_between([a.into(), b.into()]).div_ceil(2),
             // So many sit together that they would keep meeting the same few openings.
@@ -69,7 +78,7 @@ pub fn next(
         let tables = meeting::tables(&table, seats);
         batch.extend(tables.map(|seats| Pairing { round, group, opening, seats }));
     }
-    Next::Play(batch)
+    if batch.is_empty() { Next::Wait } else { Next::Play(batch) }
 }
 
 /// Each two of a table.
@@ -118,7 +127,7 @@ struct Ladder {
 }
 
 impl Ladder {
-    fn new(entrants: usize, results: &[Played]) -> Self {
+    fn new(entrants: usize, active: &[usize], results: &[Played]) -> Self {
         let comparisons = results.iter().flat_map(|played| {
             meeting::pairwise_half_points(played).map(|[(a, ours), (b, theirs)]| {
                 // A game that both lost is none of the three, and so is counted but not rated.
@@ -133,9 +142,19 @@ impl Ladder {
         let mut ladder = Self { rungs: rungs.collect(), games: vec![0; entrants * entrants] };
         comparisons.clone().for_each(|game| ladder.count([game.a as usize, game.b as usize], 1));
 
+        let retired = (0..entrants).rev().filter(|it| active.binary_search(it).is_err());
+        let mut rated: Vec<_> =
+            retired.take(MAX_RATED_RETIRED).chain(active.iter().copied()).collect();
+        rated.sort_unstable();
+        let mut places = vec![None; entrants];
+        (0..).zip(&rated).for_each(|(place, entrant)| places[*entrant] = Some(place));
+        let comparisons = comparisons.filter_map(|game| {
+            Some(Comparison { a: places[game.a as usize]?, b: places[game.b as usize]?, ..game })
+        });
         // No ladder is too large to rate, and with a prior nothing else can fail.
-        let ratings = rate(entrants, comparisons, DEFAULT_PRIOR, None).map(|rated| rated.players);
-        for (rung, rating) in ladder.rungs.iter_mut().zip(ratings.unwrap_or_default()) {
+        let ratings = rate(rated.len(), comparisons, DEFAULT_PRIOR, None).map(|it| it.players);
+        for (entrant, rating) in rated.into_iter().zip(ratings.unwrap_or_default()) {
+            let rung = &mut ladder.rungs[entrant];
             rung.rating = rating;
             if let Some(rating) = rating {
                 let tosses = 4.0 / f64::from(rung.games);
@@ -166,13 +185,45 @@ impl Ladder {
         }
     }
 
-    /// The neediest of the `active` entrants, and opponents to fill its table.
+    /// The games that each of the `active` entrants is to have before the ladder rests.
+    fn games_needed(&self, active: &[usize], rest_after: u32) -> Vec<u32> {
+        let are_apart = |a: usize, b: usize| {
+            let ratings = self.rungs[a].rating.zip(self.rungs[b].rating);
+            ratings
+                .is_some_and(|(a, b)| a.pool == b.pool && (a.elo - b.elo).abs() > a.error + b.error)
+        };
+        let needed = |&one: &usize| match rest_after {
+            0 => u32::MAX,
+            _ if active.iter().all(|&other| other == one || are_apart(one, other)) => {
+                rest_after.div_ceil(EARLY_REST)
+            }
+            _ => rest_after,
+        };
+        active.iter().map(needed).collect()
+    }
+
+    /// The neediest of those who lack the games that they need, or a connection to the others.
+    fn neediest(&self, active: &[usize], needed: &[u32]) -> Option<usize> {
+        let pool = self.rungs[active[0]].pool;
+        let lacks = |(one, needed): &(&usize, &u32)| {
+            self.rungs[**one].games < **needed || self.rungs[**one].pool != pool
+        };
+        let lacking = active.iter().zip(needed).filter(lacks).map(|(one, _)| *one);
+        lacking.reduce(|a, b| if self.rungs[b].need() > self.rungs[a].need() { b } else { a })
+    }
+
+    /// `neediest`, and opponents from the `active` entrants to fill its table.
     ///
     /// They are drawn by lot. Always the nearest would string the field into a chain, along which
     /// errors add up.
-    fn choose(&self, active: &[usize], seats: usize, rng: &mut ChaCha8Rng) -> Vec<EntrantId> {
+    fn choose(
+        &self,
+        neediest: usize,
+        active: &[usize],
+        seats: usize,
+        rng: &mut ChaCha8Rng,
+    ) -> Vec<EntrantId> {
         let need = |entrant: usize| self.rungs[entrant].need();
-        let neediest = active.iter().fold(active[0], |a, &b| if need(b) > need(a) { b } else { a });
         let most_pull = MAX_PULL * active.iter().map(|&one| need(one)).fold(f64::MAX, f64::min);
         let own = &self.rungs[neediest];
         let mut table = vec![neediest];

@@ -54,6 +54,8 @@ pub struct Schedule {
     pub seed: u64,
     /// Those whom a ladder no longer pairs.
     pub retired: Vec<EntrantId>,
+    /// The games after which a ladder's entrant needs no more. With 0, a ladder never rests.
+    pub rest_after: u32,
 }
 
 /// What a tournament does next.
@@ -61,7 +63,7 @@ pub struct Schedule {
 pub enum Next {
     /// These matches, numbered in order. There is at least one, and no group is cut short.
     Play(Vec<Pairing>),
-    /// Nothing until there are more results or, in a ladder, more entrants.
+    /// Nothing until there are more results or, in a ladder, other entrants.
     Wait,
     /// Nothing more will ever be scheduled. Matches may still be running.
     Done,

@@ -176,6 +176,7 @@ async fn send(visitor: &Visitor, tournament: &Tournament, fields: &Fields) -> Re
                     tournament_id,
                     entrant: Some(entrant),
                     reason,
+                    request_id: String::new(),
                 })
                 .await?;
         }

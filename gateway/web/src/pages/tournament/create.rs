@@ -93,7 +93,8 @@ pub async fn form(visitor: Visitor, Query(fields): Query<Fields>) -> Result<Resp
 pub async fn create(visitor: Visitor, Form(fields): Form<Fields>) -> Result<Response> {
     let created = async {
         let entrants = entrants(&visitor, &fields).await?;
-        let request = CreateTournamentRequest { spec: Some(spec(&fields)?), entrants, local: None };
+        let request =
+            CreateTournamentRequest { spec: Some(spec(&fields)?), entrants, ..Default::default() };
         Ok::<_, Error>(visitor.channels.league.league().create_tournament(request).await?)
     };
     match created.await {

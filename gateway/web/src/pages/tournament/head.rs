@@ -19,7 +19,7 @@ pub struct TournamentSummary {
     pub format: &'static str,
     pub bots: String,
     /// Its state in a word, and the class of that word's badge.
-    pub state: (&'static str, &'static str),
+    pub state: (String, &'static str),
     pub played: u64,
     pub planned: Option<u64>,
     pub games: String,
@@ -44,6 +44,11 @@ pub fn format_of(tournament: &Tournament) -> Format {
     tournament.spec.as_ref().map(|spec| spec.format()).unwrap_or_default()
 }
 
+/// Whether it is a ladder whose bots can be challenged.
+pub fn has_challenges(tournament: &Tournament) -> bool {
+    format_of(tournament) == Format::Ladder && tournament.local.is_none()
+}
+
 impl TournamentSummary {
     pub fn new(tournament: &Tournament) -> Self {
         let progress = tournament.progress.clone().unwrap_or_default();
@@ -54,13 +59,21 @@ impl TournamentSummary {
             id: tournament.id.clone(),
             title: name.map_or_else(|| format!("Tournament {}", tournament.id), String::from),
             game: tournament.game.as_ref().map_or("", |game| game.title()).into(),
-            format: format_name(format_of(tournament)),
-            bots: figures::count(agon_report::tournament::field_size(tournament), "bot"),
-            state: match agon_report::tournament::state(tournament) {
-                state @ "running" => (state, "good live"),
-                state @ "finished" => (state, ""),
-                state => (state, "warn"),
+            format: if tournament.challenge.is_some() {
+                "Challenge"
+            } else {
+                format_name(format_of(tournament))
             },
+            bots: figures::count(agon_report::tournament::field_size(tournament), "bot"),
+            state: (
+                agon_report::tournament::activity(tournament),
+                match agon_report::tournament::state(tournament) {
+                    "running" if progress.resting => "good",
+                    "running" => "good live",
+                    "finished" => "",
+                    _ => "warn",
+                },
+            ),
             played: progress.played,
             planned,
             games: match planned {
@@ -104,7 +117,8 @@ impl Head {
             _ if progress.failed > 0 && !is_local => Some(("resume", "Try the failed games again")),
             _ => None,
         };
-        let mut notices = notices(tournament);
+        let season = agon_report::tournament::season(tournament).into_iter().map(|it| ("", it));
+        let mut notices: Vec<_> = season.chain(notices(tournament)).collect();
         if progress.stopped || is_local && progress.state() == TournamentState::Paused {
             let id = &tournament.id;
             notices.push(("", format!("A command was playing it. To go on: agon resume {id}")));
@@ -117,8 +131,10 @@ impl Head {
         ];
         let can_correct = visitor.is_admin() && format_of(tournament) != Format::Sprt;
         let has_corrections = can_correct || !tournament.corrections.is_empty();
-        let tabs =
-            tabs.into_iter().chain(has_corrections.then_some(("Corrections", "/corrections")));
+        let tabs = tabs
+            .into_iter()
+            .chain(has_challenges(tournament).then_some(("Challenges", "/challenges")))
+            .chain(has_corrections.then_some(("Corrections", "/corrections")));
         let tabs = tabs.map(|(name, end)| Tab {
             name,
             href: format!("/tournaments/{}{end}", tournament.id),

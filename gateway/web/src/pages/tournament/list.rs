@@ -25,7 +25,11 @@ struct Page {
 
 pub async fn page(visitor: Visitor, Query(fields): Query<Fields>) -> Result<Response> {
     let from = fields.text("from");
-    let request = ListTournamentsRequest { page_size: PAGE_SIZE, page_token: from.into() };
+    let request = ListTournamentsRequest {
+        page_size: PAGE_SIZE,
+        page_token: from.into(),
+        ..Default::default()
+    };
     let listed = visitor.channels.league.league().list_tournaments(request).await?.into_inner();
     let tournaments: Vec<_> = listed.tournaments.iter().map(TournamentSummary::new).collect();
     render(&Page {

@@ -45,6 +45,20 @@ impl Visitor {
     }
 }
 
+/// The games that a page's address asks for.
+pub fn request(id: &str, fields: &Fields) -> Result<ListResultsRequest> {
+    let ending = ENDINGS.into_iter().find(|(name, _)| *name == fields.text("result"));
+    Ok(ListResultsRequest {
+        tournament_id: id.into(),
+        page_size: 0,
+        page_token: fields.text("from").into(),
+        entrant: fields.number("bot")?,
+        opponent: fields.number("opponent")?,
+        ending: ending.map_or(0, |(_, ending)| ending.into()),
+        set_aside: fields.text("result") == SET_ASIDE,
+    })
+}
+
 /// A filter's field and label, and each choice's value and words and whether it is the chosen one.
 type Filter = (&'static str, &'static str, Vec<(String, String, bool)>);
 
@@ -65,18 +79,9 @@ pub async fn page(
     Query(fields): Query<Fields>,
 ) -> Result<Response> {
     let tournament = visitor.tournament(&id).await?;
-    let (entrant, opponent) = (fields.number("bot")?, fields.number("opponent")?);
-    let ending = ENDINGS.into_iter().find(|(name, _)| *name == fields.text("result"));
-    let set_aside = fields.text("result") == SET_ASIDE;
-    let request = ListResultsRequest {
-        tournament_id: tournament.id.clone(),
-        page_size: 0,
-        page_token: fields.text("from").into(),
-        entrant,
-        opponent,
-        ending: ending.map_or(0, |(_, ending)| ending.into()),
-        set_aside,
-    };
+    let request = request(&tournament.id, &fields)?;
+    let (ListResultsRequest { entrant, opponent, set_aside, .. }, ending) =
+        (request.clone(), request.ending());
     let games = visitor.results(request).await?;
 
     let bots = |chosen: Option<u32>| {
@@ -87,7 +92,7 @@ pub async fn page(
         bots.sort_by_cached_key(|(_, name, _)| name.to_lowercase());
         bots
     };
-    let endings = ENDINGS.map(|it| (it.0.into(), figures::heading(it.0), ending == Some(it)));
+    let endings = ENDINGS.map(|it| (it.0.into(), figures::heading(it.0), ending == it.1));
     let aside = (SET_ASIDE.into(), "Set aside".into(), set_aside);
     let endings = endings.into_iter().chain((!tournament.corrections.is_empty()).then_some(aside));
     let filters = [

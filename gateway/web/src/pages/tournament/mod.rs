@@ -1,6 +1,7 @@
 //! The pages of tournaments.
 
 pub mod bracket;
+mod challenges;
 pub mod corrections;
 mod create;
 pub mod crosstable;
@@ -34,6 +35,7 @@ pub fn routes() -> Router<Site> {
         .route("/tournaments/{id}", get(overview::page))
         .route("/tournaments/{id}/crosstable", get(overview::crosstable))
         .route("/tournaments/{id}/games", get(match_list::page))
+        .route("/tournaments/{id}/challenges", get(challenges::page).post(challenges::create))
         .route("/tournaments/{id}/corrections", get(corrections::page).post(corrections::correct))
         .route("/tournaments/{id}/projector", get(projector::page))
         .route("/tournaments/{id}/pause", post(pause))

@@ -52,7 +52,7 @@ impl Database {
     }
 
     pub(in crate::store) async fn read(&self) -> Result<super::Session> {
-        let mut session = self.borrow(&self.readers, BUSY_TIMEOUT).await?;
+        let mut session = self.borrow(&self.readers, open_reader).await?;
         session.run(super::query("BEGIN"), true).await?;
         Ok(super::Session::Sqlite(session))
     }
@@ -60,7 +60,7 @@ impl Database {
     /// It has the write lock from the start, so it is never refused half-way for having read
     /// something stale.
     pub(in crate::store) async fn write(&self, durability: Durability) -> Result<super::Session> {
-        let mut session = self.borrow(&self.writer, Duration::ZERO).await?;
+        let mut session = self.borrow(&self.writer, open_writer).await?;
         // With a write-ahead log, the file stays whole through a power cut either way.
         let setting = match durability {
             Durability::Synced => "PRAGMA synchronous = FULL",
@@ -73,7 +73,7 @@ impl Database {
 
     /// Lets readers and a writer work at once from now on, and notes which files the store is in.
     pub async fn use_write_ahead_log(&self) -> Result<()> {
-        let mut session = self.borrow(&self.writer, Duration::ZERO).await?;
+        let mut session = self.borrow(&self.writer, open_writer).await?;
         session.when_free("PRAGMA journal_mode = WAL").await?;
         let path = self.path.clone();
         let note = move || {
@@ -112,7 +112,7 @@ impl Database {
     async fn borrow(
         &self,
         pool: &Pool<rusqlite::Connection>,
-        patience: Duration,
+        open: fn(&Path) -> rusqlite::Result<rusqlite::Connection>,
     ) -> Result<Session> {
         let slot = pool.slot().await?;
         self.check_files()?;
@@ -120,7 +120,7 @@ impl Database {
             Some(connection) => connection,
             None => {
                 let path = self.path.clone();
-                off_thread(move || open(&path, patience)).await??
+                off_thread(move || open(&path)).await??
             }
         };
         Ok(Session(Some(Loan {
@@ -131,6 +131,17 @@ impl Database {
     }
 }
 
+fn open_writer(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
+    open(path, Duration::ZERO)
+}
+
+fn open_reader(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
+    let connection = open(path, BUSY_TIMEOUT)?;
+    // This has SQLite read what there is of a file that has lost its end. A reader writes nothing.
+    connection.execute_batch("PRAGMA writable_schema = ON")?;
+    Ok(connection)
+}
+
 fn open(path: &Path, patience: Duration) -> rusqlite::Result<rusqlite::Connection> {
     let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE);
     let mut connection = rusqlite::Connection::open_with_flags(path, flags)?;
@@ -138,7 +149,8 @@ fn open(path: &Path, patience: Duration) -> rusqlite::Result<rusqlite::Connectio
     if let Some(address) = at_rest(path).filter(|_| is_out_of_bounds(&connection)) {
         connection = rusqlite::Connection::open_with_flags(address.as_str(), flags)?;
     }
-    connection.execute_batch("PRAGMA foreign_keys = ON")?;
+    // What is deleted is overwritten, since it may be someone's data.
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
     connection.busy_timeout(patience)?;
     connection.set_prepared_statement_cache_capacity(200);
     connection.create_scalar_function("now_ms", 0, FunctionFlags::SQLITE_UTF8, |_| {

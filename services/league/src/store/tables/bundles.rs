@@ -1,12 +1,12 @@
 //! The tables `bundles`, `bundle_chunks`, `bundle_owners`, `builds` and `build_claims`.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use agon_bundle::CHUNK_BYTES;
 use agon_runtime::{status, text};
 use tonic::Status;
 
-use crate::store::{Connection, Result, millis, query};
+use crate::store::{Connection, Result, millis, query, time, unix_ms};
 
 /// The owner of every bundle that has been entered in a tournament by hand, which is kept for good.
 pub const ORGANISER: &str = "";
@@ -15,8 +15,8 @@ pub const ORGANISER: &str = "";
 #[derive(Clone, Debug)]
 pub struct Holding {
     pub digest: String,
-    pub bytes: usize,
-    /// Whether it waits for its check, or is a bot's present version in a ladder that goes on.
+    pub bytes: u64,
+    /// Whether it waits for its check, or is a bot's last version in a ladder, which a final may want.
     pub is_needed: bool,
 }
 
@@ -48,11 +48,27 @@ pub async fn chunk(
 /// Notes that `owner` has a bundle, as the latest of theirs.
 pub async fn own(connection: &mut Connection, owner: &str, digest: &str) -> Result<()> {
     let upsert = query(
-        "INSERT INTO bundle_owners VALUES ($1, $2,
+        "INSERT INTO bundle_owners (owner, digest, sequence) VALUES ($1, $2,
              (SELECT COALESCE(MAX(sequence), 0) + 1 FROM bundle_owners WHERE owner = $1))
          ON CONFLICT (owner, digest) DO UPDATE SET sequence = excluded.sequence",
     );
     upsert.bind((owner, digest)).execute(connection).await.map(drop)
+}
+
+/// Sets or clears the time at which an owner's upload arrived, and gives the one that it had.
+pub async fn replace_arrival(
+    connection: &mut Connection,
+    owner: &str,
+    digest: &str,
+    arrived: Option<SystemTime>,
+) -> Result<Option<SystemTime>> {
+    let of_upload = |text| query(text).bind((owner, digest));
+    let found = of_upload("SELECT arrived_ms FROM bundle_owners WHERE owner = $1 AND digest = $2");
+    let found = found.fetch_optional(connection).await?;
+    let update =
+        of_upload("UPDATE bundle_owners SET arrived_ms = $3 WHERE owner = $1 AND digest = $2");
+    update.bind(arrived.map(unix_ms)).execute(connection).await?;
+    Ok(found.map(|row| row.at::<Option<u64>>(0)).transpose()?.flatten().map(time))
 }
 
 /// Keeps a bundle for good, or says that it is not there.
@@ -75,9 +91,7 @@ pub async fn holdings(connection: &mut Connection, owner: &str) -> Result<Vec<Ho
              SELECT built.bytes FROM builds JOIN bundles built ON built.digest = build
              WHERE source = bundles.digest), 0) AS all_bytes, digest IN (
              SELECT digest FROM submissions WHERE owner = $1 AND (state = 'checking' OR id IN (
-                 SELECT MAX(entered.id) FROM submissions entered
-                 JOIN tournaments ON tournaments.id = entered.tournament
-                 WHERE owner = $1 AND entered_as <> '' AND tournaments.state <> 'finished'
+                 SELECT MAX(id) FROM submissions WHERE owner = $1 AND entered_as <> ''
                  GROUP BY tournament, name))) AS is_needed
          FROM bundle_owners JOIN bundles USING (digest) WHERE owner = $1 ORDER BY sequence",
     );
@@ -103,6 +117,16 @@ pub async fn forget(connection: &mut Connection, owner: &str, digest: &str) -> R
         delete.bind(digest).execute(connection).await?;
     }
     Ok(())
+}
+
+/// Takes a bundle from all who have it, unless a submission is of it.
+pub async fn forget_unless_submitted(connection: &mut Connection, digest: &str) -> Result<()> {
+    let disown = query(
+        "DELETE FROM bundle_owners
+         WHERE digest = $1 AND NOT EXISTS (SELECT 1 FROM submissions WHERE digest = $1)",
+    );
+    disown.bind(digest).execute(connection).await?;
+    forget(connection, ORGANISER, digest).await
 }
 
 /// The digest of what has been built from a bundle.

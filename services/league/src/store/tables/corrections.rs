@@ -10,13 +10,17 @@ use super::tournaments::Row;
 use crate::id::TournamentId;
 use crate::store::{Connection, Result, decode, query};
 
-pub async fn insert(
+/// Adds a correction, or replaces the one that has its number.
+pub async fn save(
     connection: &mut Connection,
     id: TournamentId,
     number: usize,
     correction: &Correction,
 ) -> Result<()> {
-    let statement = query("INSERT INTO corrections VALUES ($1, $2, $3)");
+    let statement = query(
+        "INSERT INTO corrections VALUES ($1, $2, $3)
+         ON CONFLICT (tournament, number) DO UPDATE SET correction = excluded.correction",
+    );
     statement.bind((id, number, correction.encode_to_vec())).execute(connection).await.map(drop)
 }
 

@@ -13,7 +13,7 @@ pub async fn owner(connection: &mut Connection, name: &str) -> Result<Option<Str
     found.fetch_optional(connection).await?.map(|row| row.at(0)).transpose()
 }
 
-pub async fn count(connection: &mut Connection, owner: &str) -> Result<usize> {
+pub async fn count(connection: &mut Connection, owner: &str) -> Result<u64> {
     let counted = query("SELECT COUNT(*) FROM bot_names WHERE owner = $1").bind(owner);
     counted.fetch_one(connection).await?.at(0)
 }
@@ -21,4 +21,18 @@ pub async fn count(connection: &mut Connection, owner: &str) -> Result<usize> {
 pub async fn insert(connection: &mut Connection, name: &str, owner: &str) -> Result<()> {
     let insert = query("INSERT INTO bot_names VALUES ($1, $2)").bind((key(name), owner));
     insert.execute(connection).await.map(drop)
+}
+
+/// Every name, with its owner.
+pub async fn all(connection: &mut Connection) -> Result<Vec<(String, String)>> {
+    let rows = query("SELECT name, owner FROM bot_names").fetch_all(connection).await?;
+    rows.iter().map(|row| Ok((row.at(0)?, row.at(1)?))).collect()
+}
+
+pub async fn remove(connection: &mut Connection, name: &str) -> Result<()> {
+    query("DELETE FROM bot_names WHERE name = $1")
+        .bind(key(name))
+        .execute(connection)
+        .await
+        .map(drop)
 }

@@ -92,3 +92,14 @@ pub async fn any_after(connection: &mut Connection, id: TournamentId, last: u32)
 async fn page(connection: &mut Connection, statement: Query) -> Result<Vec<Stored>> {
     statement.fetch_page(connection, PAGE_BYTES).await?.iter().map(read).collect()
 }
+
+/// Saves a record from which something has been removed.
+pub async fn replace(
+    connection: &mut Connection,
+    tournament: TournamentId,
+    stored: &Stored,
+) -> Result<()> {
+    let update = query("UPDATE records SET record = $3 WHERE tournament = $1 AND number = $2");
+    let update = update.bind((tournament, stored.number, stored.record.encode_to_vec()));
+    update.execute(connection).await.map(drop)
+}

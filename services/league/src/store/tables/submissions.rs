@@ -1,14 +1,15 @@
 //! The table `submissions`, which is also the queue of checks.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use agon_proto::v1::{Check, Findings, Submission, SubmissionState};
 use prost::Message;
 
 use crate::id::TournamentId;
-use crate::store::{Connection, Result, Row, StoreError, decode, millis, query};
+use crate::store::{
+    Connection, DAY_MS, Result, Row, StoreError, decode, millis, query, time, unix_ms,
+};
 
-const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 /// Only this many of a bot's latest versions keep their trials.
 const VERSIONS_WITH_TRIALS: u32 = 20;
 
@@ -45,19 +46,26 @@ fn read(row: &Row) -> Result<Stored> {
         state: state.into(),
         state_reason: row.get("state_reason")?,
         tournament_id: tournament.map(|id| id.to_string()).unwrap_or_default(),
-        create_time: Some((UNIX_EPOCH + Duration::from_millis(row.get("created_ms")?)).into()),
+        create_time: Some(time(row.get("created_ms")?).into()),
         entered_as: row.get("entered_as")?,
         ..Submission::default()
     };
     Ok(Stored { id, submission, check, tries: row.get("tries")? })
 }
 
-/// Adds a bot's next version, or with no ladder a check alone, which is kept for a day.
+/// What makes a submission a version of a bot.
+pub struct Entry {
+    /// `None` if it is to open one.
+    pub ladder: Option<TournamentId>,
+    pub arrived: SystemTime,
+}
+
+/// Adds a bot's next version, or with no `entry` a check alone, which is kept for a day.
 pub async fn insert(
     connection: &mut Connection,
     owner: &str,
     digest: &str,
-    ladder: Option<TournamentId>,
+    entry: Option<&Entry>,
     check: &Check,
 ) -> Result<Stored> {
     let name = check.player.as_ref().map_or("", |player| &player.name);
@@ -65,10 +73,11 @@ pub async fn insert(
     let last: u32 = last.bind(name).fetch_one(connection).await?.at(0)?;
     let insert = query(
         "INSERT INTO submissions (name, owner, version, digest, tournament, terms, created_ms)
-         VALUES ($1, $2, $3, $4, $5, $6, now_ms()) RETURNING *",
+         VALUES ($1, $2, $3, $4, $5, $6, COALESCE($7, now_ms())) RETURNING *",
     );
-    let insert = insert.bind((name, owner, ladder.map_or(0, |_| last + 1), digest));
-    let insert = insert.bind((ladder.map(|id| id.0), check.encode_to_vec()));
+    let insert = insert.bind((name, owner, entry.map_or(0, |_| last + 1), digest));
+    let (ladder, arrived) = (entry.and_then(|it| it.ladder), entry.map(|it| unix_ms(it.arrived)));
+    let insert = insert.bind((ladder, check.encode_to_vec(), arrived));
     let stored = read(&insert.fetch_one(connection).await?)?;
 
     let expire = query("DELETE FROM submissions WHERE version = 0 AND created_ms < now_ms() - $1");
@@ -112,20 +121,21 @@ pub async fn list(
 pub async fn latest(
     connection: &mut Connection,
     name: &str,
-    ladder: TournamentId,
+    ladder: Option<TournamentId>,
     or_waiting: bool,
 ) -> Result<Option<Stored>> {
     let found = query(
         "SELECT * FROM submissions
-         WHERE name = $1 AND tournament = $2 AND (entered_as <> '' OR $3 AND state = 'checking')
+         WHERE name = $1 AND version > 0 AND COALESCE(tournament, 0) = $2
+             AND (entered_as <> '' OR $3 AND state = 'checking')
          ORDER BY id DESC LIMIT 1",
     );
-    let found = found.bind((name, ladder, or_waiting));
+    let found = found.bind((name, ladder.map_or(0, |id| id.0), or_waiting));
     found.fetch_optional(connection).await?.as_ref().map(read).transpose()
 }
 
 /// How many of an owner's checks wait, and how many were asked for in the last day.
-pub async fn usage(connection: &mut Connection, owner: &str) -> Result<(usize, usize)> {
+pub async fn usage(connection: &mut Connection, owner: &str) -> Result<(u64, u64)> {
     let counted = query(
         "SELECT COUNT(*) FILTER (WHERE state = 'checking'),
                 COUNT(*) FILTER (WHERE created_ms >= now_ms() - $2)
@@ -135,17 +145,69 @@ pub async fn usage(connection: &mut Connection, owner: &str) -> Result<(usize, u
     Ok((row.at(0)?, row.at(1)?))
 }
 
-/// How many of an owner's versions are to enter a ladder if they pass.
+/// How many versions are to enter a ladder if they pass: an owner's, or with an empty name anyone's.
 pub async fn waiting_for(
     connection: &mut Connection,
     ladder: TournamentId,
     owner: &str,
-) -> Result<usize> {
+) -> Result<u32> {
     let counted = query(
         "SELECT COUNT(*) FROM submissions
-         WHERE state = 'checking' AND tournament = $1 AND owner = $2",
+         WHERE state = 'checking' AND tournament = $1 AND $2 IN (owner, '')",
     );
     counted.bind((ladder, owner)).fetch_one(connection).await?.at(0)
+}
+
+/// The first `count` checks that have not ended.
+pub async fn waiting(connection: &mut Connection, count: usize) -> Result<Vec<Stored>> {
+    let found = query("SELECT * FROM submissions WHERE state = 'checking' ORDER BY id LIMIT $1");
+    found.bind(count).fetch_all(connection).await?.iter().map(read).collect()
+}
+
+/// A bot's earliest version for a ladder that waits for its check, in no referee's hands.
+pub async fn first_waiting(
+    connection: &mut Connection,
+    name: &str,
+    ladder: TournamentId,
+) -> Result<Option<Stored>> {
+    let found = query(
+        "SELECT * FROM submissions
+         WHERE state = 'checking' AND name = $1 AND tournament = $2 AND token IS NULL
+         ORDER BY id LIMIT 1",
+    );
+    found.bind((name, ladder)).fetch_optional(connection).await?.as_ref().map(read).transpose()
+}
+
+/// The bundles that have been submitted to a ladder.
+pub async fn digests(connection: &mut Connection, ladder: TournamentId) -> Result<Vec<String>> {
+    let found = query("SELECT digest FROM submissions WHERE tournament = $1").bind(ladder);
+    found.fetch_all(connection).await?.iter().map(|row| row.at(0)).collect()
+}
+
+pub async fn delete_of_owner(connection: &mut Connection, owner: &str) -> Result<()> {
+    query("DELETE FROM submissions WHERE owner = $1")
+        .bind(owner)
+        .execute(connection)
+        .await
+        .map(drop)
+}
+
+/// Some submissions from before `cutoff` whose findings still have their stderr.
+pub async fn with_logs(connection: &mut Connection, cutoff: SystemTime) -> Result<Vec<i64>> {
+    let found = query(
+        "SELECT id FROM submissions JOIN findings ON submission = id
+         WHERE has_logs AND created_ms < $1 LIMIT 100",
+    );
+    found.bind(unix_ms(cutoff)).fetch_all(connection).await?.iter().map(|row| row.at(0)).collect()
+}
+
+pub async fn save_without_logs(
+    connection: &mut Connection,
+    id: i64,
+    found: &Findings,
+) -> Result<()> {
+    let update = query("UPDATE findings SET findings = $2, has_logs = FALSE WHERE submission = $1");
+    update.bind((id, found.encode_to_vec())).execute(connection).await.map(drop)
 }
 
 /// How many checks wait for a referee, or are being made.
@@ -203,11 +265,15 @@ pub async fn settle(connection: &mut Connection, stored: &Stored, found: &Findin
     let Stored { id, submission, .. } = stored;
     let state = STATES.iter().find(|(state, _)| *state == submission.state()).map(|it| it.1);
     let update = query(
-        "UPDATE submissions SET state = $2, state_reason = $3, entered_as = $4, token = NULL
+        "UPDATE submissions SET state = $2, state_reason = $3, entered_as = $4, tournament = $5,
+             token = NULL
          WHERE id = $1",
     );
     let update = update.bind((*id, state, &submission.state_reason));
-    update.bind(&submission.entered_as).execute(connection).await?;
-    let insert = query("INSERT INTO findings VALUES ($1, $2)").bind(*id);
+    update
+        .bind((&submission.entered_as, TournamentId::parse(&submission.tournament_id)))
+        .execute(connection)
+        .await?;
+    let insert = query("INSERT INTO findings (submission, findings) VALUES ($1, $2)").bind(*id);
     insert.bind(found.encode_to_vec()).execute(connection).await.map(drop)
 }

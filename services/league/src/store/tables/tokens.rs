@@ -1,20 +1,21 @@
 //! The table `tokens`. No row is ever deleted, so a league that has had a token is never open
 //! again.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use agon_proto::v1::{Identity, Role, Token};
 
-use crate::store::{Connection, Result, Row, query};
+use crate::store::{Connection, Result, Row, query, time, unix_ms};
 
 fn read(row: &Row) -> Result<Token> {
-    let time = |millis| (UNIX_EPOCH + Duration::from_millis(millis)).into();
+    let time = |millis| time(millis).into();
     let role = Role::from_str_name(row.get("role")?).unwrap_or_default();
     Ok(Token {
         id: row.get::<u32>("id")?.to_string(),
         identity: Some(Identity { name: row.get("name")?, role: role.into() }),
         create_time: Some(time(row.get("created_ms")?)),
         revoke_time: row.get::<Option<u64>>("revoked_ms")?.map(time),
+        expire_time: row.get::<Option<u64>>("expires_ms")?.map(time),
     })
 }
 
@@ -22,18 +23,59 @@ pub async fn insert(
     connection: &mut Connection,
     hash: &[u8],
     identity: &Identity,
+    expires: Option<SystemTime>,
 ) -> Result<Token> {
     let statement = query(
-        "INSERT INTO tokens (id, hash, name, role, created_ms)
-         VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM tokens), $1, $2, $3, now_ms()) RETURNING *",
+        "INSERT INTO tokens (id, hash, name, role, created_ms, expires_ms)
+         VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM tokens), $1, $2, $3, now_ms(), $4) RETURNING *",
     );
-    let statement = statement.bind((hash, &identity.name, identity.role().as_str_name()));
+    let role = identity.role().as_str_name();
+    let statement = statement.bind((hash, &identity.name, role, expires.map(unix_ms)));
     read(&statement.fetch_one(connection).await?)
 }
 
-pub async fn by_hash(connection: &mut Connection, hash: &[u8]) -> Result<Option<Token>> {
-    let row = query("SELECT * FROM tokens WHERE hash = $1").bind(hash).fetch_optional(connection);
-    row.await?.as_ref().map(read).transpose()
+/// Gives a token a secret and perhaps a sign-in code, in place of any that it had.
+pub async fn set_secrets(
+    connection: &mut Connection,
+    id: i64,
+    hash: &[u8],
+    code_hash: Option<&[u8]>,
+) -> Result<Token> {
+    let update = query(
+        "UPDATE tokens SET hash = $2, code_hash = $3, code_used = FALSE WHERE id = $1 RETURNING *",
+    );
+    read(&update.bind((id, hash, code_hash)).fetch_one(connection).await?)
+}
+
+/// The token that has a secret with this hash, and whether it has expired.
+pub async fn by_hash(connection: &mut Connection, hash: &[u8]) -> Result<Option<(Token, bool)>> {
+    let found = query(
+        "SELECT *, COALESCE(expires_ms <= now_ms(), FALSE) AS has_expired FROM tokens
+         WHERE hash = $1 OR code_hash = $1 AND code_used",
+    );
+    let found = found.bind(hash).fetch_optional(connection).await?;
+    found.map(|row| Ok((read(&row)?, row.get("has_expired")?))).transpose()
+}
+
+/// Whether this is the hash of a sign-in code that has not been used.
+pub async fn has_code(connection: &mut Connection, code_hash: &[u8]) -> Result<bool> {
+    let found = query("SELECT 1 FROM tokens WHERE code_hash = $1 AND NOT code_used");
+    Ok(found.bind(code_hash).fetch_optional(connection).await?.is_some())
+}
+
+/// Puts a further secret in the place of a sign-in code, if that and its token still hold.
+pub async fn redeem(
+    connection: &mut Connection,
+    code_hash: &[u8],
+    hash: &[u8],
+) -> Result<Option<Token>> {
+    let update = query(
+        "UPDATE tokens SET code_hash = $2, code_used = TRUE
+         WHERE code_hash = $1 AND NOT code_used AND revoked_ms IS NULL
+             AND COALESCE(expires_ms > now_ms(), TRUE)
+         RETURNING *",
+    );
+    update.bind((code_hash, hash)).fetch_optional(connection).await?.as_ref().map(read).transpose()
 }
 
 /// Up to `most` tokens, from the one with the id `first`.
@@ -46,8 +88,11 @@ pub async fn are_none(connection: &mut Connection) -> Result<bool> {
     Ok(from(connection, 0, 1).await?.is_empty())
 }
 
+/// Whether an admin has a token that holds, and will not expire.
 pub async fn has_admin(connection: &mut Connection) -> Result<bool> {
-    let statement = query("SELECT id FROM tokens WHERE role = $1 AND revoked_ms IS NULL LIMIT 1");
+    let statement = query(
+        "SELECT id FROM tokens WHERE role = $1 AND revoked_ms IS NULL AND expires_ms IS NULL LIMIT 1",
+    );
     Ok(statement.bind(Role::Admin.as_str_name()).fetch_optional(connection).await?.is_some())
 }
 
@@ -64,4 +109,21 @@ pub async fn revoke(connection: &mut Connection, id: u32) -> Result<Option<Token
         "UPDATE tokens SET revoked_ms = COALESCE(revoked_ms, now_ms()) WHERE id = $1 RETURNING *",
     );
     statement.bind(id).fetch_optional(connection).await?.as_ref().map(read).transpose()
+}
+
+/// How many viewers' and entrants' tokens have this name.
+pub async fn count_of_user(connection: &mut Connection, name: &str) -> Result<u32> {
+    let counted = query(
+        "SELECT COUNT(*) FROM tokens WHERE name = $1 AND role IN ('ROLE_VIEWER', 'ROLE_ENTRANT')",
+    );
+    counted.bind(name).fetch_one(connection).await?.at(0)
+}
+
+/// Revokes those, and takes the name off them.
+pub async fn forget_user(connection: &mut Connection, name: &str) -> Result<()> {
+    let update = query(
+        "UPDATE tokens SET revoked_ms = COALESCE(revoked_ms, now_ms()), name = '(removed)'
+         WHERE name = $1 AND role IN ('ROLE_VIEWER', 'ROLE_ENTRANT')",
+    );
+    update.bind(name).execute(connection).await.map(drop)
 }

@@ -114,6 +114,38 @@ fn rounds_grow_with_the_results() {
     assert_eq!(round(&schedule(Kind::Ladder, 2, 0), &run).len(), 2 + 10_240 / 256);
 }
 
+/// Plays until the ladder rests, and gives the games of each entrant.
+fn until_it_rests(run: &mut Run, schedule: &Schedule, elos: &[f64]) -> Vec<usize> {
+    let mut ranks = by_elo(elos, run.pairings.len() as u64);
+    while let Next::Play(batch) = schedule.next(run.pairings.len() as u32, &run.results, &[]) {
+        run.play(batch, &mut ranks);
+    }
+    (0..elos.len() as u16).map(|entrant| games_of(entrant, &run.pairings)).collect()
+}
+
+#[test]
+fn it_rests_once_all_have_their_games_and_a_new_version_wakes_it_for_its_own() {
+    let resting = |entrants, retired| Schedule {
+        rest_after: 100,
+        retired,
+        ..schedule(Kind::Ladder, entrants, 0)
+    };
+    let mut run = Run::default();
+    let games = until_it_rests(&mut run, &resting(10, vec![]), &[0.0; 10]);
+    assert!(games.iter().all(|games| (100..130).contains(games)), "{games:?}");
+
+    let before = run.pairings.len();
+    let games = until_it_rests(&mut run, &resting(11, vec![3]), &[0.0; 11]);
+    assert_eq!((games[10], run.pairings.len() - before), (100, 100));
+}
+
+#[test]
+fn a_ranking_that_is_clear_rests_early() {
+    let schedule = Schedule { rest_after: 500, ..schedule(Kind::Ladder, 3, 0) };
+    let games = until_it_rests(&mut Run::default(), &schedule, &[0.0, 300.0, 600.0]);
+    assert!(games.iter().all(|games| (100..250).contains(games)), "{games:?}");
+}
+
 /// The mean squared error of the ratings.
 fn error(elos: &[f64], results: &[Played]) -> f64 {
     let mean = elos.iter().sum::<f64>() / elos.len() as f64;

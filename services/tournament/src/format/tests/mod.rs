@@ -22,7 +22,7 @@ fn cases(cases: u32) -> Config {
 }
 
 fn unresolved(kind: Kind, entrants: usize, rounds: u32) -> Schedule {
-    Schedule { kind, entrants, seats: 2, rounds, seed: 7, retired: Vec::new() }
+    Schedule { kind, entrants, seats: 2, rounds, seed: 7, retired: Vec::new(), rest_after: 0 }
 }
 
 fn schedule(kind: Kind, entrants: usize, rounds: u32) -> Schedule {

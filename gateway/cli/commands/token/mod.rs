@@ -1,18 +1,17 @@
 //! `agon token`: makes, lists and revokes a league's tokens.
 
-use agon_proto::v1::{
-    CreateTokenRequest, GetIdentityRequest, Identity, ListTokensRequest, RevokeTokenRequest, Role,
-    Token,
-};
+mod create;
+
+use agon_proto::v1::{GetIdentityRequest, ListTokensRequest, RevokeTokenRequest, Token};
 use agon_report::figures::timestamp;
 use agon_runtime::{Channel, role_name, text};
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use serde_json::{Value, json};
 
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal::{self, plain};
 use crate::wiring::league::all_pages;
-use crate::wiring::stack;
+
 use crate::wiring::store_args::StoreArgs;
 
 const EXAMPLES: &str = "\
@@ -33,19 +32,7 @@ pub struct Args {
 
 #[derive(Debug, Subcommand)]
 enum Action {
-    /// Make a token and print it, this once. From a league's first token on, every call needs one
-    #[command(after_help = "Example:\n  agon token create ada --role entrant")]
-    Create {
-        /// Whose it is. Bots belong to this name, so a new token for it keeps them
-        name: String,
-
-        /// What it allows
-        #[arg(long, default_value = "entrant", ignore_case = true)]
-        role: RoleName,
-
-        #[command(flatten)]
-        options: Options,
-    },
+    Create(create::Args),
     /// List the tokens, without their secrets
     #[command(after_help = "Example:\n  agon token list --json")]
     List(Options),
@@ -78,52 +65,13 @@ struct Options {
     store: StoreArgs,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum RoleName {
-    /// Reads tournaments and games, and uses the rules and the solver
-    Viewer,
-    /// Also submits and connects bots of its own, and reads their logs
-    Entrant,
-    /// Leases, plays and reports matches, as a referee does
-    Worker,
-    /// Does everything
-    Admin,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     match args.action {
-        Action::Create { name, role, options } => create(name, role, &options).await,
+        Action::Create(args) => create::run(args).await,
         Action::List(options) => show(&all(&options.store.open().await?).await?, options.json),
         Action::Revoke { id, name, options } => revoke(id, name, &options).await,
         Action::Whoami(options) => whoami(&options).await,
     }
-}
-
-async fn create(name: String, role: RoleName, options: &Options) -> Result<()> {
-    let role = match role {
-        RoleName::Viewer => Role::Viewer,
-        RoleName::Entrant => Role::Entrant,
-        RoleName::Worker => Role::Worker,
-        RoleName::Admin => Role::Admin,
-    };
-    let league = match role == Role::Admin && options.store.is_missing() {
-        true => options.store.create(stack::built_in_rules()).await?,
-        false => options.store.open().await?,
-    };
-    let request =
-        CreateTokenRequest { identity: Some(Identity { name: name.clone(), role: role.into() }) };
-    let created = league.access().create_token(request).await?.into_inner();
-    let token = created.token.unwrap_or_default();
-    if options.json {
-        let mut described = describe(&token);
-        described["secret"] = created.secret.into();
-        return terminal::print(described);
-    }
-    let (id, role) = (&token.id, role_name(role));
-    terminal::note(plain(&format!(
-        "Token {id} is for {name}, as {role}. It cannot be shown again."
-    )));
-    terminal::print(plain(&created.secret))
 }
 
 async fn all(league: &Channel) -> Result<Vec<Token>> {
@@ -183,6 +131,7 @@ fn describe(token: &Token) -> Value {
         "role": role_name(identity.role()),
         "created": token.create_time.and_then(timestamp),
         "revoked": token.revoke_time.and_then(timestamp),
+        "expires": token.expire_time.and_then(timestamp),
     })
 }
 
@@ -195,10 +144,10 @@ fn show(tokens: &[Token], as_json: bool) -> Result<()> {
         terminal::note("There are no tokens, so only the user who runs the league can use it.");
         return Ok(());
     }
-    let mut table = terminal::table(&["Id", "Name ", "Role ", "Created ", "Revoked "]);
+    let mut table = terminal::table(&["Id", "Name ", "Role ", "Created ", "Expires ", "Revoked "]);
     for token in described {
         table.add_row(
-            ["id", "name", "role", "created", "revoked"]
+            ["id", "name", "role", "created", "expires", "revoked"]
                 .map(|key| plain(token[key].as_str().unwrap_or_default())),
         );
     }
