@@ -51,6 +51,15 @@ fn each_fault_of_a_game_is_reported_with_its_cause() {
 }
 
 #[test]
+fn a_game_passes_though_some_deals_end_it_before_a_move() {
+    let folder = furnished();
+    let deal = "deal = __init__\ndef __init__(self, seats, options, rng):\n    \
+        self.deal(seats, options, rng)\n    self.stones = rng.choice([0, 5])";
+    folder.write("lucky.py", nim_with(deal));
+    assert!(folder.agon("check ./lucky.py").ok().contains("of 0 to "));
+}
+
+#[test]
 fn a_game_that_crashes_or_hangs_costs_no_bot_a_match() {
     let folder = furnished();
     folder.write("faulty.py", nim_with("def scores(self): return self.missing"));

@@ -136,11 +136,6 @@ impl Trial<'_> {
     async fn run(&mut self, searches: bool) -> Result<(), Finding> {
         let mut again = Trial { opening: self.opening.clone(), steps: Vec::new(), ..*self };
         self.play(true).await?;
-        if self.steps[0].outcome.is_some() {
-            return Err(Finding(
-                "it was over before any move: does `turn` return the seat to move?".into(),
-            ));
-        }
         let repeated = again.play(false).await;
         if let Some(made) =
             self.steps.iter().zip(&again.steps).position(|(first, second)| first != second)
@@ -154,7 +149,8 @@ impl Trial<'_> {
             ));
         }
         repeated?;
-        if searches && self.game.program.as_ref().is_some_and(|program| program.searchable) {
+        let is_searchable = self.game.program.as_ref().is_some_and(|program| program.searchable);
+        if searches && is_searchable && !self.opening.moves.is_empty() {
             let mut opening = self.opening.clone();
             opening.moves.truncate(opening.moves.len() / 2);
             let (game, opening, seats) = (self.game.reference(), Some(opening), self.seats);
@@ -229,6 +225,12 @@ pub async fn check(
                     .is_some_and(|it| it.outcome.is_none() && it.legal_moves.is_empty());
             }
         }
+    }
+    // A deal may decide a match by itself, but not every deal.
+    if failure.is_none() && !is_stuck && lengths.iter().all(|moves| *moves == 0) {
+        let cause = "each match was over before any move: does `turn` return the seat to move?";
+        let opening = Opening { options, ..Opening::default() };
+        failure = Some((cause.into(), opening, game.min_seats.max(1)));
     }
     let remarks = remarks(&game, is_stuck);
     if as_json {
