@@ -144,3 +144,51 @@ fn a_persons_unlisted_move_is_tried_first_though_another_seat_comes_before() {
         folder.agon_with_input("play ./both.py builtin:random human --json", "two\n2\n").json();
     assert_eq!(moves(&record), ["1", "2"]);
 }
+
+#[test]
+fn the_seat_whose_move_spoils_a_simultaneous_turn_is_the_one_that_forfeits() {
+    const GAME: &str = "class Game:
+    seats = [2, 3]
+    def __init__(self, seats, options, rng): self.count, self.made, self.turns = seats, {}, 0
+    def turn(self): return list(range(self.count)) if self.turns < 3 else None
+    def view(self, seat): return {'turn': self.turns}
+    def moves(self, seat): return None
+    def scores(self): return [0] * self.count
+    def play(self, seat, move):
+        self.made[seat] = move
+        if len(self.made) == self.count:
+            a, b = self.made[0], self.made[1]
+            RESOLVE
+            self.made, self.turns = {}, self.turns + 1
+";
+    let folder = furnished();
+    let bot = "import json, sys
+turn = json.load(sys.stdin)['board']['turn']
+print(json.dumps({'move': json.loads(sys.argv[1])[turn]}))";
+    for (resolve, moves, expected) in [
+        ("int(a) - int(b)", r#"["x"] [1]"#, &[0][..]),
+        ("int(b) - int(a)", r#"["x"] [1]"#, &[0]),
+        ("int(a) - int(b)", r#"[1] ["x"]"#, &[1]),
+        ("a == b or {'rock': 1}[b] + {'rock': 1}[a]", r#"["x"] ["rock"]"#, &[0]),
+        ("a > b", r#"[1,"2"] [1,2]"#, &[0]),
+        ("a > b", r#"[1,2] [1,"2"]"#, &[1]),
+        ("a > b", r#"["2"] [1]"#, &[0, 1]),
+        ("[0, 1][a] + [0, 1][b]", "[0] [9] [1]", &[1]),
+        ("if a not in (1, 2): raise ValueError('1 or 2')", "[9] [1]", &[0]),
+        ("if a + b > 10: raise ValueError('too much')", "[8] [3]", &[1]),
+    ] {
+        folder.write("stored.py", GAME.replace("RESOLVE", resolve));
+        let seat = |(seat, moves): (usize, &str)| {
+            folder.write(
+                &format!("seat{seat}.py"),
+                bot.replace("sys.argv[1]", &format!("'{moves}'")),
+            );
+            format!("seat{seat}.py")
+        };
+        let bots = Vec::from_iter(moves.split(' ').enumerate().map(seat)).join(" ");
+        let record = folder.agon(&format!("play ./stored.py {bots} --json --move-time 60s")).json();
+        let forfeits = record["forfeits"].as_array().unwrap().iter();
+        let blamed = Vec::from_iter(forfeits.map(|it| it["seat"].as_u64().unwrap()));
+        assert_eq!(blamed, expected, "{resolve} with {moves}: {record}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Runs one match from its opening to its record.
 
+mod blame;
 mod forfeits;
 mod logs;
 pub mod rules;

@@ -45,7 +45,7 @@ impl Drop for Session {
 }
 
 /// Why the rules refused a move.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Refusal {
     pub cause: String,
     /// What the record keeps for the organiser, such as a traceback.
@@ -134,7 +134,7 @@ impl Rules {
     }
 
     /// Whether a game program cannot list the moves. Its examples may be none, and need not be legal.
-    fn is_unlisted(&self, step: &Step) -> bool {
+    pub fn is_unlisted(&self, step: &Step) -> bool {
         step.legal_moves_are_examples && self.game.program.is_some()
     }
 

@@ -9,34 +9,115 @@ use futures_util::future::try_join_all;
 use tonic::Result;
 
 use super::rules::{Applied, Refusal, nonsense};
-use super::{Arbiter, forfeits, logs};
+use super::{Arbiter, blame, forfeits, logs};
 use crate::seat::Seat;
 
 const MAX_WARNINGS_PER_SEAT: usize = 8;
 const MAX_EVIDENCE_BYTES: usize = 32 << 10;
 const MAX_MESSAGE_BYTES: usize = 4 << 10;
 
+/// A move or a forfeit that the rules have applied, and what the record keeps of it.
+type Heard = (Applied, RecordedMove);
+
+/// A seat's answer, and why it forfeits, once that is known.
+struct Answer {
+    response: PlayResponse,
+    failure: Option<Failure>,
+}
+
+#[derive(Clone)]
+enum Failure {
+    Fault(Fault),
+    Refused(Refusal),
+}
+
+impl From<PlayResponse> for Answer {
+    fn from(mut response: PlayResponse) -> Self {
+        Self { failure: response.fault.take().map(Failure::Fault), response }
+    }
+}
+
 impl Arbiter {
     /// Has each seat that is to move make its move, or forfeit.
     pub(super) async fn take_turn(&mut self, seats: &mut [Seat]) -> Result<()> {
         let mut answers = self.ask_movers(seats).await?;
-        loop {
-            let seat = self.step.seat as usize;
-            let (applied, made) = match answers[seat].take() {
-                Some(answer) => self.hear(answer).await?,
-                None if self.forfeited[seat] => self.draw_move().await?,
-                None => return Err(nonsense("a move in mid-turn for a seat that was not asked")),
-            };
-            self.commit(applied, made).await;
-            if !self.step.mid_turn {
-                return Ok(());
+        // Nothing is recorded until the turn is whole, since a move may prove illegal only then.
+        let mut turn: Vec<Heard> = Vec::new();
+        while turn.last().is_none_or(|(applied, _)| applied.step.mid_turn) {
+            let step = turn.last().map_or(&self.step, |(applied, _)| &applied.step);
+            let seat = step.seat as usize;
+            let mut own = turn.iter().map(|(_, made)| made).filter(|made| made.seat == step.seat);
+            let has_moved = own.clone().next().is_some();
+            if self.forfeited[seat] || own.any(|made| made.forfeit.is_some()) {
+                let drawn = self.draw_move(step, self.record.moves.len() + turn.len()).await?;
+                turn.push(drawn);
+                continue;
             }
+            let unasked = || nonsense("a move in mid-turn for a seat that was not asked");
+            let answer = answers[seat].as_ref().filter(|_| !has_moved).ok_or_else(unasked)?;
+            let (applied, made) = match self.judge(step, answer).await? {
+                Ok(applied) => (applied, recorded(step, answer)),
+                Err(failure) => {
+                    let culprits = self.culprits(&turn, step, answer, &failure).await;
+                    if !culprits.is_empty() {
+                        for seat in culprits {
+                            let answer = answers[seat as usize].as_mut().ok_or_else(unasked)?;
+                            answer.failure = Some(failure.clone());
+                        }
+                        turn.clear();
+                        continue;
+                    }
+                    let applied = self.rules.apply(step, FORFEIT).await?;
+                    (applied.map_err(|it| nonsense(&it.cause))?, forfeited(step, answer, failure))
+                }
+            };
+            turn.push((applied, made));
         }
+        for (applied, made) in turn {
+            if let Some(answer) = answers[made.seat as usize].take() {
+                self.note_warnings(made.seat, &answer.response.warnings);
+            }
+            if made.forfeit.is_some() {
+                self.forfeited[made.seat as usize] = true;
+                self.before_forfeit.get_or_insert((self.step.clone(), self.record.moves.len()));
+            }
+            self.commit(applied, made).await;
+        }
+        Ok(())
+    }
+
+    /// The seats to blame for the `failure` of the move at `step`, if one of them moved earlier in
+    /// the `turn`.
+    async fn culprits(
+        &self,
+        turn: &[Heard],
+        step: &Step,
+        answer: &Answer,
+        failure: &Failure,
+    ) -> Vec<u32> {
+        let Failure::Refused(refusal) = failure else { return Vec::new() };
+        let is_reserved = answer.response.r#move.trim().eq_ignore_ascii_case(FORFEIT);
+        if turn.is_empty()
+            || answer.failure.is_some()
+            || is_reserved
+            || !self.rules.is_unlisted(step)
+        {
+            return Vec::new();
+        }
+        let steps = std::iter::once(&self.step).chain(turn.iter().map(|it| &it.0.step));
+        let moves = turn.iter().map(|it| &*it.0.r#move).chain([&*answer.response.r#move]);
+        let refused = blame::RefusedTurn {
+            rules: &self.rules,
+            earlier: &self.record.moves,
+            moves: steps.zip(moves).collect(),
+            refusal,
+        };
+        refused.culprits().await
     }
 
     /// Asks the seats that are to move, all at once. Nothing is made of one's answer, and nobody
     /// is told of it, until all have answered.
-    async fn ask_movers(&mut self, seats: &mut [Seat]) -> Result<Vec<Option<PlayResponse>>> {
+    async fn ask_movers(&mut self, seats: &mut [Seat]) -> Result<Vec<Option<Answer>>> {
         let first = SeatTurn {
             seat: self.step.seat,
             view: self.step.view.take(),
@@ -57,36 +138,23 @@ impl Arbiter {
             });
         }
         let ask = async |(seat, turn): (&mut Seat, Option<Turn>)| match turn {
-            Some(turn) => seat.ask(turn).await.map(Some),
+            Some(turn) => seat.ask(turn).await.map(|response| Some(response.into())),
             None => Ok(None),
         };
         let asking: Vec<_> = seats.iter_mut().zip(turns).map(ask).collect();
         try_join_all(asking).await
     }
 
-    /// Applies the answer of the seat to move, or its forfeit.
-    async fn hear(&mut self, answer: PlayResponse) -> Result<(Applied, RecordedMove)> {
-        self.note_warnings(self.step.seat, &answer.warnings);
-        let (applied, made) = self.judge(&self.step, answer).await?;
-        let Some(applied) = applied else {
-            self.forfeited[self.step.seat as usize] = true;
-            self.before_forfeit.get_or_insert((self.step.clone(), self.record.moves.len()));
-            let applied = self.rules.apply(&self.step, FORFEIT).await?;
-            return Ok((applied.map_err(|it| nonsense(&it.cause))?, made));
-        };
-        Ok((applied, made))
-    }
-
     /// Makes a random move for a seat that has forfeited, and that a game program cannot take out.
-    async fn draw_move(&self) -> Result<(Applied, RecordedMove)> {
-        let Step { legal_moves, legal_moves_are_examples, .. } = &self.step;
+    async fn draw_move(&self, step: &Step, made: usize) -> Result<Heard> {
+        let Step { legal_moves, legal_moves_are_examples, .. } = step;
         if self.rules.game.program.is_none() || *legal_moves_are_examples {
             return Err(nonsense("a turn for a seat that has forfeited"));
         }
-        let lot = seed::derive(self.record.seed, "drawn move", self.record.moves.len() as u64);
-        let applied = self.rules.apply(&self.step, &legal_moves[lot as usize % legal_moves.len()]);
+        let lot = seed::derive(self.record.seed, "drawn move", made as u64);
+        let applied = self.rules.apply(step, &legal_moves[lot as usize % legal_moves.len()]);
         let applied = applied.await?.map_err(|it| nonsense(&it.cause))?;
-        Ok((applied, RecordedMove { drawn: true, ..RecordedMove::default() }))
+        Ok((applied, RecordedMove { seat: step.seat, drawn: true, ..RecordedMove::default() }))
     }
 
     /// Has a seat that has had no turn show that it can move, or forfeit.
@@ -100,42 +168,21 @@ impl Arbiter {
         if self.hides_moves() {
             turn.moves.clear();
         }
-        let answer = player.ask(turn).await?;
-        self.note_warnings(step.seat, &answer.warnings);
-        if let (None, made) = self.judge(&step, answer).await? {
+        let answer = Answer::from(player.ask(turn).await?);
+        self.note_warnings(step.seat, &answer.response.warnings);
+        if let Err(failure) = self.judge(&step, &answer).await? {
             self.forfeited[seat] = true;
-            let failed = RecordedMove { seat: step.seat, r#move: FORFEIT.into(), ..made };
-            self.record.failed_probes.push(failed);
+            let made = forfeited(&step, &answer, failure);
+            self.record.failed_probes.push(RecordedMove { r#move: FORFEIT.into(), ..made });
         }
         Ok(())
     }
 
-    /// Where an answer leads from `step` unless it forfeits, and what the record keeps of it.
-    async fn judge(
-        &self,
-        step: &Step,
-        mut answer: PlayResponse,
-    ) -> Result<(Option<Applied>, RecordedMove)> {
-        let mut note = String::new();
-        let verdict = match answer.fault.take() {
-            Some(fault) => Err(fault),
-            None => self.try_move(step, &answer.r#move).await?.map_err(|refusal| {
-                note = refusal.note;
-                illegal(step, &refusal.cause)
-            }),
-        };
-        let made = RecordedMove {
-            elapsed: answer.elapsed,
-            log: excerpt(&answer.log, logs::MOVE_BYTES).into(),
-            note,
-            ..RecordedMove::default()
-        };
-        Ok(match verdict {
-            Ok(applied) => (Some(applied), made),
-            Err(fault) => {
-                tracing::debug!(seat = step.seat, reason = fault.kind().name(), "forfeit");
-                (None, RecordedMove { forfeit: Some(evidence(fault, &answer)), ..made })
-            }
+    /// Where an answer leads from `step`, or why it forfeits.
+    async fn judge(&self, step: &Step, answer: &Answer) -> Result<Result<Applied, Failure>> {
+        Ok(match &answer.failure {
+            Some(failure) => Err(failure.clone()),
+            None => self.try_move(step, &answer.response.r#move).await?.map_err(Failure::Refused),
         })
     }
 
@@ -164,6 +211,29 @@ impl Arbiter {
                 warnings.push(warning);
             }
         }
+    }
+}
+
+/// What the record keeps of an answer, besides its move.
+fn recorded(step: &Step, answer: &Answer) -> RecordedMove {
+    RecordedMove {
+        seat: step.seat,
+        elapsed: answer.response.elapsed,
+        log: excerpt(&answer.response.log, logs::MOVE_BYTES).into(),
+        ..RecordedMove::default()
+    }
+}
+
+fn forfeited(step: &Step, answer: &Answer, failure: Failure) -> RecordedMove {
+    let (fault, note) = match failure {
+        Failure::Fault(fault) => (fault, String::new()),
+        Failure::Refused(refusal) => (illegal(step, &refusal.cause), refusal.note),
+    };
+    tracing::debug!(seat = step.seat, reason = fault.kind().name(), "forfeit");
+    RecordedMove {
+        forfeit: Some(evidence(fault, &answer.response)),
+        note,
+        ..recorded(step, answer)
     }
 }
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import json
+import opcode
 import os
 import random
 import signal
@@ -37,6 +38,8 @@ class Fault(Exception):
 
 class Rules:
     """A game as the host needs it. An adapter says here what the class cannot."""
+
+    answer_seconds = ANSWER_SECONDS
 
     def __init__(self, game: Any) -> None:
         self.game = game
@@ -99,7 +102,8 @@ class Match:
             if seat not in self.unlisted or request["move"] in self.unlisted[seat]:
                 raise
             if isinstance(error, ValueError):
-                return {"illegal": str(error) or "the game refused it"}
+                note = "" if is_meant(error) else explain(error)
+                return {"illegal": str(error) or "the game refused it", "note": note}
             cause = f"the game could not play it ({type(error).__name__})"
             return {"illegal": cause, "note": explain(error)}
         return self.position() if request["last"] else {}
@@ -122,7 +126,7 @@ class Match:
     def search(self, request: dict[str, Json]) -> dict[str, Json]:
         rng = random.Random(request["seed"])
         world = agon_search.World(self.rules, self.game, self.rules.copier(self, rng), rng)
-        return agon_search.search(world, request, lambda: signal.alarm(ANSWER_SECONDS))
+        return agon_search.search(world, request, lambda: signal.alarm(self.rules.answer_seconds))
 
     def count(self, request: dict[str, Json]) -> dict[str, Json]:
         signal.alarm(LONG_SECONDS)
@@ -177,6 +181,14 @@ def explain(error: BaseException) -> str:
     return text.replace(os.getcwd() + "/", "").rstrip()
 
 
+def is_meant(error: BaseException) -> bool:
+    """Whether an error comes from a `raise`, and not from a call such as `int(move)`."""
+    last: Any = error.__traceback__
+    while last.tb_next:
+        last = last.tb_next
+    return opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
 def place(error: BaseException) -> str:
     """The file and the line at which an error was raised."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -225,7 +237,7 @@ class Server:
 
     def serve_match(self, rules: Rules, request: dict[str, Json]) -> bytes:
         """Answers until the next match begins, and gives the line that begins it."""
-        signal.alarm(ANSWER_SECONDS)
+        signal.alarm(rules.answer_seconds)
         if request["ask"] == "describe":
             self.send(rules.describe())
             return self.requests.readline()
@@ -248,7 +260,7 @@ class Server:
                 if child:
                     wait_for(child)
                     continue
-            signal.alarm(ANSWER_SECONDS)
+            signal.alarm(rules.answer_seconds)
             self.send(answer(request))
             if is_apart:
                 os._exit(0)
