@@ -19,7 +19,7 @@ fn stockfish_plays_chess_alike_at_fixed_nodes_and_is_exported_with_its_moves() {
     played(&folder, "openspiel:chess uci:stockfish builtin:random --rounds 1 --clock 2s+20ms");
     played(
         &folder,
-        "openspiel:chess a=uci:stockfish,nodes=200 b=uci:stockfish,nodes=300 --rounds 1 -o chess960=true",
+        "'openspiel:chess(chess960=true)' a=uci:stockfish,nodes=200 b=uci:stockfish,nodes=300 --rounds 1",
     );
     assert!(!folder.agon("standings").ok().contains("identical"));
     let run = folder.agon("check openspiel:chess uci:stockfish,Hush=1");

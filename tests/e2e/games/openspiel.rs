@@ -45,3 +45,28 @@ fn a_board_comes_out_as_a_grid_and_parameters_are_options() {
     assert!(shown.contains("    a b c d\n"), "{shown}");
     folder.agon("games openspiel:ches").fails(2, "did you mean chess");
 }
+
+#[test]
+#[ignore = "needs open_spiel"]
+fn chess960_is_played_from_both_sides_of_a_start_that_its_pgn_gives() {
+    let folder = with_packages();
+    let bots = "a=builtin:random b=builtin:random --rounds 3 --max-moves 6 --openings none";
+    let records = played(&folder, &format!("'openspiel:chess(chess960=true)' {bots} --seed 1"));
+    let pgn = folder.agon("export --format pgn").ok();
+    assert_eq!(pgn.matches("[Variant \"Chess960\"]").count(), 6, "{pgn}");
+    let mut starts = Vec::new();
+    for (record, game) in records.iter().zip(pgn.split("[FEN \"").skip(1)) {
+        let id = record["id"].as_str().unwrap();
+        let request = folder.agon(&format!("replay {id} --request 1")).json();
+        let board = game.split(' ').next().unwrap();
+        assert!(request["board"]["observation"].as_str().unwrap().starts_with(board), "{request}");
+        assert!(game.contains(&format!("1. {} ", moves(record)[0])), "{game}");
+        starts.push(board);
+    }
+    starts.sort();
+    starts.dedup();
+    assert_eq!(starts.len(), 3);
+    folder
+        .agon(&format!("tournament openspiel:chess {bots} -o chess960=true"))
+        .fails(2, "in its name");
+}

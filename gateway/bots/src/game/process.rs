@@ -13,7 +13,9 @@ use crate::launch::Pipes;
 
 /// How long a program has for an answer. Agon's Python interrupts a game sooner, to find its line.
 pub const ANSWER_TIME: Duration = Duration::from_secs(15);
-/// The same for its first, which may follow slow imports.
+/// The same for a package's game. Scoring a deal of bridge takes seconds, and longer on a busy machine.
+const PACKAGE_TIME: Duration = Duration::from_secs(55);
+/// What a program has on top for its first answer, which may follow slow imports.
 const START_TIME: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: usize = 4 << 20;
 const MAX_EXPORT_BYTES: usize = 128 << 20;
@@ -78,6 +80,8 @@ impl Process {
         self.pipes.send(&request, false);
         let time =
             if std::mem::replace(&mut self.has_answered, true) { time } else { time + START_TIME };
+        let time =
+            agon_proto::reference::package(&self.game).map_or(time, |_| time.max(PACKAGE_TIME));
         let waited = tokio::time::timeout(time, self.await_line()).await;
         if let Err(cause) =
             waited.unwrap_or_else(|_| Err(format!("it gave no answer within {time:.0?}")))

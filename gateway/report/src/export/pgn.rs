@@ -91,10 +91,16 @@ impl<W: Write> Pgn<W> {
             ("Group", listed.group.to_string()),
             ("Start", start(listed, record, self.game.seeded)),
         ];
+        let is_chess960 = record.options.get("chess960").is_some_and(|it| it == "true");
+        // Without its seed, a game of Chess960 has no start for its moves to follow from.
+        let is_chess = record.game.split('(').next() == Some("openspiel:chess")
+            && !(is_chess960 && listed.secrets_withheld);
         // Chess programs take any other variant for one that they do not know.
-        let is_chess = record.game == "openspiel:chess"
-            && record.options.get("chess960").is_none_or(|it| it == "false");
         tags.retain(|(name, _)| !is_chess || *name != "Variant");
+        if is_chess && is_chess960 {
+            let fen = chess960(record.seed);
+            tags.extend([("Variant", "Chess960".into()), ("SetUp", "1".into()), ("FEN", fen)]);
+        }
         let is_whole_game = record.players.len() == 2;
         if is_whole_game {
             let reason = record.outcome.iter().map(|outcome| outcome.reason.as_str()).collect();
@@ -188,6 +194,21 @@ fn move_text(record: &Record) -> String {
     wrapped(numbered.collect::<Vec<_>>().iter().map(String::as_str))
 }
 
+/// The start of a game of Chess960, whose standard number is its seed modulo 960.
+fn chess960(seed: u64) -> String {
+    let (number, mut row) = ((seed % 960) as usize, [' '; 8]);
+    row[number % 4 * 2 + 1] = 'b';
+    row[number / 4 % 4 * 2] = 'b';
+    let mut pairs = (0..5).flat_map(|left| (left + 1..5).map(move |right| (left, right)));
+    let (left, right) = pairs.nth(number / 96).unwrap_or_default();
+    let places = [number / 16 % 6, right, left, 0, 0, 0];
+    for (piece, place) in "qnnrkr".chars().zip(places) {
+        row.iter_mut().filter(|it| **it == ' ').skip(place).take(1).for_each(|it| *it = piece);
+    }
+    let black = String::from_iter(row);
+    format!("{black}/pppppppp/8/8/8/8/PPPPPPPP/{} w KQkq - 0 1", black.to_uppercase())
+}
+
 /// Words in short lines, the last of which is ended too.
 fn wrapped<'a>(words: impl Iterator<Item = &'a str>) -> String {
     let (mut text, mut line_start) = (String::new(), 0);
@@ -204,6 +225,13 @@ fn wrapped<'a>(words: impl Iterator<Item = &'a str>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn chess960s_starts_have_their_standard_numbers() {
+        let row = |seed| chess960(seed)[..8].to_owned();
+        assert_eq!([0, 518, 959, 960].map(row), ["bbqnnrkr", "rnbqkbnr", "rkrnnqbb", "bbqnnrkr"]);
+        assert_eq!(std::collections::HashSet::<_>::from_iter((0..960).map(row)).len(), 960);
+    }
 
     #[test]
     fn moves_stay_within_one_comment_of_short_lines() {

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import itertools
 import random
 from collections.abc import Callable
 from typing import Any
 
 import agon_boards
-from agon_host import Fault, Json, Match, Rules
+from agon_host import LONG_SECONDS, Fault, Json, Match, Rules
 
 try:
     import pyspiel  # type: ignore[import-not-found, unused-ignore]
@@ -148,7 +149,22 @@ CHANCE, SIMULTANEOUS = -1, -2
 USUAL_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
 
+def chess960(seed: int) -> str:
+    """The start whose standard number is the seed modulo 960. The PGN export works it out alike."""
+    number, row = seed % 960, [""] * 8
+    row[number % 4 * 2 + 1] = row[number // 4 % 4 * 2] = "b"
+    knights = list(itertools.combinations(range(5), 2))[number // 96]
+    for piece, place in ("q", number // 16 % 6), ("n", knights[1]), ("n", knights[0]):
+        row[[file for file in range(8) if not row[file]][place]] = piece
+    for piece in "rkr":
+        row[row.index("")] = piece
+    black = "".join(row)
+    return f"{black}/pppppppp/8/8/8/8/PPPPPPPP/{black.upper()} w KQkq - 0 1"
+
+
 class OpenSpielRules(Rules):
+    answer_seconds = LONG_SECONDS
+
     def __init__(self, text: str) -> None:
         super().__init__(Game)
         self.name = text.partition("(")[0]
@@ -173,15 +189,20 @@ class OpenSpielRules(Rules):
         Game.perfect_information = self.is_open(self.usual)
         self.defaults = self.usual.get_parameters()
         # In chess and its like OpenSpiel's second player moves first, and Agon's first seat does.
-        self.swap = int(
-            self.usual.num_players() == 2 and self.usual.new_initial_state().current_player() == 1
-        )
+        first = 1 if self.name == "chess" else self.usual.new_initial_state().current_player()
+        self.swap = int(self.usual.num_players() == 2 and first == 1)
 
     @staticmethod
     def is_open(game: Any) -> bool:
         return bool(
             game.get_type().information != pyspiel.GameType.Information.IMPERFECT_INFORMATION
         )
+
+    @staticmethod
+    def has_chance(game: Any) -> bool:
+        """Chess960 draws its first position, though OpenSpiel calls it deterministic."""
+        is_fixed = game.get_type().chance_mode == pyspiel.GameType.ChanceMode.DETERMINISTIC
+        return not is_fixed or bool(game.new_initial_state().is_chance_node())
 
     def can_search(self) -> bool:
         # A copy of such a game would draw just what the match is going to.
@@ -223,7 +244,7 @@ class OpenSpielRules(Rules):
             "marks": self.marks(),
             "options": {name: it for name, it in options.items() if not isinstance(it, dict)},
             "perfect_information": Game.perfect_information,
-            "chance": kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC,
+            "chance": self.has_chance(self.usual),
             "simultaneous": kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS,
             "offers": ["resample"] * self.can_search()
             + ["resign"] * (self.name in ("chess", "go")),
@@ -252,7 +273,10 @@ class OpenSpielRules(Rules):
             )
         try:
             game = pyspiel.load_game(self.name, parameters)
-            state = game.new_initial_state()
+            is_chess960 = self.name == "chess" and parameters.get("chess960")
+            state = (
+                game.new_initial_state(chess960(seed)) if is_chess960 else game.new_initial_state()
+            )
         except pyspiel.SpielError as error:
             raise ValueError(str(error)) from None
         if game.num_players() != seats:
@@ -262,6 +286,7 @@ class OpenSpielRules(Rules):
             Game.perfect_information
             and not self.is_open(game)
             or game.get_type().chance_mode != was.chance_mode
+            or self.has_chance(game) != self.has_chance(self.usual)
         ):
             raise ValueError(
                 f"these options make it another kind of game: put them in its name, as in openspiel:{game}"
