@@ -5,6 +5,7 @@ the path, need open_spiel and kaggle_environments."""
 import argparse
 import json
 import os
+import random
 import subprocess
 import tempfile
 import time
@@ -87,13 +88,20 @@ def kaggle(rig):
     ]:
         agent = rig.folder / "agent.py"
         agent.write_text(f"def agent(obs, config):\n    return {AGENTS[name]}\n")
-        began = time.monotonic()
-        steps = sum(len(make(name).run([str(agent)] * 2)) for _ in range(games))
-        theirs, began = games / (time.monotonic() - began), time.monotonic()
         more = [f"--rounds={games // 2}", "--openings=none", "--seats=2", "-j1", "--sandbox=on"]
-        records = rig.records(game, "a=agent.py", "b=agent.py", *more)
+        began = time.monotonic()
+        records = rig.records(game, "a=agent.py", "b=agent.py", "--seed=1", *more)
         ours = len(records) / (time.monotonic() - began)
         assert not any(it["forfeits"] for it in records)
+        steps, began = 0, time.monotonic()
+        for record in records:
+            env = make(name)
+            # Chance decides how long a game of geese is, so both must play the same ones.
+            random.seed(int(record["seed"]))
+            steps += len(env.run([str(agent)] * 2))
+        theirs = len(records) / (time.monotonic() - began)
+        moves = sum(len(it["moves"]) for it in records)
+        assert moves == (steps - games) * (1 if name == "connectx" else 2), "the games differ"
         print(
             f"{game}, {steps // games} steps: {ours:.1f} games a second, {theirs:.1f} at Kaggle, {ours / theirs:.2f} times"
         )

@@ -9,9 +9,10 @@ import io
 import json
 import random
 import sys
+import uuid
 from typing import Any
 
-from agon_host import Fault, Json, Match, Rules
+from agon_host import LONG_SECONDS, Fault, Json, Match, Rules
 
 INSTALL = "python3 -m pip install --no-deps kaggle-environments && python3 -m pip install jsonschema requests numpy"
 SEEDS = ("seed", "randomSeed")
@@ -23,7 +24,7 @@ class Game:
         seeds = {name: seed % 2**31 for name in SEEDS if name in rules.specification.configuration}
         given = {name: value for name, value in options.items() if value != rules.defaults[name]}
         try:
-            self.env = rules.package.make(rules.name, {**seeds, **given}, debug=True)
+            self.env = rules.environment({**seeds, **given})
             # The environments that have no seed of their own draw on these.
             random.seed(seed)
             if "numpy" in sys.modules:
@@ -66,7 +67,7 @@ class Game:
         )
 
     def play(self, seat: int, move: Json) -> None:
-        error, _ = self.rules.package.utils.process_schema(self.rules.action, move)
+        error, _ = self.rules.package.core.process_schema(self.rules.action, move)
         if error:
             raise ValueError(error.split("\n")[0])
         is_alone = self.turn() == [seat]
@@ -120,11 +121,13 @@ def seen(own: Any, first: Any, schema: Any) -> Any:
 
 
 class KaggleRules(Rules):
+    answer_seconds = LONG_SECONDS
+
     def __init__(self, package: Any, name: str) -> None:
         super().__init__(Game)
         self.package, self.name = package, name
         try:
-            env = package.make(name)
+            env = self.usual = package.make(name, debug=True)
         except package.errors.InvalidArgument:
             near = difflib.get_close_matches(name, list(package.environments), 3)
             raise Fault(
@@ -135,6 +138,13 @@ class KaggleRules(Rules):
         self.action = {**package.utils.schemas.state.properties.action, **env.specification.action}
         entries = env.specification.configuration.items()
         self.defaults = {key: it.get("default") for key, it in entries}
+
+    def environment(self, configuration: dict[str, Json]) -> Any:
+        """Each match is in a fork, so the one that was made at the start is still as new."""
+        if configuration:
+            return self.package.make(self.name, configuration, debug=True)
+        self.usual.id = str(uuid.uuid4())
+        return self.usual
 
     def describe(self) -> dict[str, Json]:
         specification = self.specification
@@ -167,17 +177,44 @@ class KaggleRules(Rules):
 
 
 def quicken(package: Any) -> None:
-    """Keeps two things that the package works out again at every step, and spends most of it on."""
+    """Keeps what the package works out again at every step, and spends most of it on."""
     import jsonschema  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
+    # By the identity of their schemas, which each keeps alive.
+    validators: dict[int, Any] = {}
+    valid: set[tuple[int, type, Json]] = set()
+
     def validate(data: Json, schema: Json) -> None:
-        error = jsonschema.exceptions.best_match(
-            jsonschema.Draft202012Validator(schema).iter_errors(data)
-        )
+        if id(schema) not in validators:
+            validators[id(schema)] = jsonschema.Draft202012Validator(schema)
+        error = jsonschema.exceptions.best_match(validators[id(schema)].iter_errors(data))
         if error:
             raise error
 
+    def process_schema(schema: Json, data: Json, use_default: bool = True) -> Any:
+        key = (id(schema), type(data), data) if type(data) in (str, int) else None
+        if key in valid:
+            return None, data
+        error, result = package.utils.process_schema(schema, data, use_default)
+        if key and not error and result is data:
+            valid.add(key)
+        return error, result
+
+    def structify(value: Any) -> Any:
+        if isinstance(value, list):
+            return [structify(it) if isinstance(it, (list, dict)) else it for it in value]
+        if not isinstance(value, dict):
+            return value
+        struct = new_struct()
+        fields = vars(struct)
+        for key, it in value.items():
+            if key != "items":
+                struct[key] = fields[key] = structify(it) if isinstance(it, (list, dict)) else it
+        return struct
+
+    new_struct = functools.partial(dict.__new__, package.utils.Struct)
     jsonschema.validate = validate
+    package.core.process_schema, package.core.structify = process_schema, structify
     name = "_Environment__state_schema"
     derived = getattr(package.core.Environment, name, None)
     if isinstance(derived, property):
