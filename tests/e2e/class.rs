@@ -73,13 +73,23 @@ fn archives_and_nested_folders_play_and_nothing_is_passed_over_in_silence() {
     let (found, said) = openings(&folder);
     assert_eq!(
         found,
-        ["Ada L 1", "Fay Ó 1", "bob 2", "cut forfeit", "cy 3", "dee 4", "eve 5", "eve-2 1"]
+        [
+            "Ada L 1",
+            "Fay Ó 1",
+            "bob 2",
+            "cut forfeit",
+            "cy 3",
+            "dee 4",
+            "eve 5",
+            "eve-2 1",
+            "late forfeit"
+        ]
     );
     assert!(
         said.contains("./class/eve.py plays as eve, and ./class/eve.tar.gz as eve-2"),
         "{said}"
     );
-    assert!(said.contains("no bot was found in: books.zip, late/, notepad.py.txt\n"), "{said}");
+    assert!(said.contains("no bot was found in: books.zip, notepad.py.txt\n"), "{said}");
     assert!(said.contains("cut cannot play: class/cut.zip: the archive cannot be read"), "{said}");
 }
 

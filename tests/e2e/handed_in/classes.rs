@@ -14,7 +14,7 @@ fn standings(run: &str) -> Vec<(String, u64)> {
 #[test]
 #[ignore = "needs Landlock"]
 fn a_flat_download_has_one_entrant_for_each_student() {
-    let names: [fn(&str, u32, &str) -> String; 3] = [
+    let names: [fn(&str, u32, &str) -> String; 4] = [
         |student, id, file| format!("{student}_1{id}_assignsubmission_file_{file}"),
         |student, id, file| {
             format!(
@@ -24,6 +24,7 @@ fn a_flat_download_has_one_entrant_for_each_student() {
             )
         },
         |student, id, file| format!("Project 1_{student}_attempt_2026-01-31-23-59-0{id}_{file}"),
+        |student, id, file| format!("1234{id}-56789 - {student} - Jan 31, 2026 1159 PM - {file}"),
     ];
     for name in names {
         let folder = folder();
@@ -83,4 +84,31 @@ fn a_student_with_nothing_that_can_run_is_listed_last_with_the_reason() {
     let mut last = standings(&run.ok()).split_off(2);
     last.sort();
     assert_eq!(last, ["abe", "ada"].map(|it| (it.into(), 6)));
+}
+
+#[test]
+fn no_student_vanishes_and_nothing_of_the_teachers_is_entered() {
+    let folder = folder();
+    for name in ["bob.py", "cy_minimax.py"] {
+        folder.write(&format!("class/{name}"), FIRST);
+    }
+    let students = [
+        "ada/essay.pdf",
+        "dee.pdf",
+        "dee.docx",
+        "20261234.rar",
+        "Project 1_eve_attempt_2026-01-31-23-59-59.txt",
+        "Fay Wu_12_assignsubmission_onlinetext/onlinetext.html",
+    ];
+    let teachers = "README.md README.pdf data/notes.pdf endgames/README.md endgames/won.json \
+        Project_1_instructions.pdf marks.csv results-2026/table.pdf cy_report.pdf bob.pdf";
+    for name in students.into_iter().chain(teachers.split_whitespace()) {
+        folder.write(&format!("class/{name}"), "");
+    }
+    shell(&folder, "mkdir class/abe");
+    let line = format!("tournament connect4 class --rounds 1 --max-moves 2 --json {PATIENT}");
+    let mut names = Vec::from_iter(standings(&folder.agon(&line).ok()).into_iter().map(|it| it.0));
+    names[..2].sort();
+    names[2..].sort();
+    assert_eq!(names, ["bob", "cy_minimax", "20261234", "Fay Wu", "abe", "ada", "dee", "eve"]);
 }

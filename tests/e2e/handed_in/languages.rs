@@ -42,6 +42,8 @@ fn java_finds_its_resources_in_every_layout() {
     for (path, text) in [
         ("ide/src/Bot.java", bot),
         ("ide/src/book.txt", "4"),
+        ("ide/src/Board.java", "class Board {}"),
+        ("ide/referee/Board.java", "class Board { Missing part; }"),
         ("packages/bot/Bot.java", &format!("package bot;\nimport rules.Board;\n{bot}")),
         ("packages/rules/Board.java", "package rules;\npublic class Board {}"),
         ("packages/book.txt", "4"),
@@ -77,7 +79,13 @@ fn c_plus_plus_plays_in_any_dialect() {
     );
     folder.write("cy/src/play.cpp", bot);
     folder.write("cy/Makefile", "bin/play: src/play.cpp\n\tc++ -std=c++20 -o $@ $^");
+    // Of its two programs, one is for people.
+    folder.write("dee/play.cpp", bot);
+    folder.write("dee/prompt.cpp", "#include <cstdio>\nint main() { return getchar(); }");
+    folder.write("dee/Makefile", "CXXFLAGS = -std=c++20\nall: play prompt");
     assert_play(&folder, &["ada.cpp", "bob.cpp", "cy"], "");
+    let line = format!("play connect4 'de?' builtin:random --max-moves 1 --json {PATIENT}");
+    assert_eq!(folder.agon(&line).json()["reason"], "move-limit");
 }
 
 #[test]
@@ -118,7 +126,7 @@ Console.WriteLine($"{{\"column\": {request.GetProperty("valid").EnumerateArray()
     folder.write("ada/Bot/Program.cs", format!("Rules.Load();\n{program}"));
     folder.write("ada/Bot/Bot.csproj", r#"<ProjectReference Include="..\Rules\Rules.csproj" />"#);
     folder.write("ada/Rules/Rules.csproj", "");
-    folder.write("ada/Rules/Rules.cs", "class Rules { public static void Load() {} }");
+    folder.write("ada/Rules/Rules.cs", "public class Rules { public static void Load() {} }");
     folder.write("ada/Gui/Gui.csproj", "");
     folder.write(
         "ada/Gui/Program.cs",
@@ -129,6 +137,67 @@ Console.WriteLine($"{{\"column\": {request.GetProperty("valid").EnumerateArray()
     let line =
         format!("play connect4 ada builtin:random --max-moves 1 --json --sandbox off {PATIENT}");
     assert_eq!(folder.agon(&line).json()["reason"], "move-limit");
+}
+
+#[test]
+#[ignore = "needs Landlock and the .NET SDK"]
+fn a_c_sharp_solution_is_compiled_project_by_project() {
+    let folder = folder();
+    let new = |items: &str| {
+        format!(
+            "\u{feff}<Project Sdk='Microsoft.NET.Sdk'>\r\n<ItemGroup>{items}</ItemGroup></Project>"
+        )
+    };
+    let old = r#"<Project xmlns="x"><Compile Include="Rules.cs"/><Compile Include="..\Linked\One.cs"/></Project>"#;
+    let talk = r#"class Talk { public static void Answer() {
+        var request = System.Text.Json.JsonDocument.Parse(Console.In.ReadToEnd()).RootElement;
+        var column = request.GetProperty("valid")[Search.First() + Twin.Zero + Shared.Zero];
+        Console.WriteLine($"{{\"column\": {column}}}"); } }"#;
+    let bot = r#"<ProjectReference Condition="true" Include="..\ai\AI.csproj"/><Compile Remove="Old\**"/>
+        <Import Project="..\Shared\Shared.projitems"/>"#;
+    for (path, text) in [
+        ("Game.slnx", ""),
+        ("Directory.Build.props", "<Project><ImplicitUsings>enable</ImplicitUsings></Project>"),
+        ("Play/Play.csproj", &new(bot)),
+        ("Play/Program.cs", "Talk.Answer();"),
+        ("Play/Talk.cs", talk),
+        (
+            "Play/Twin.cs",
+            "using System.Windows.Forms;\r\nclass Twin { public const int Zero = 0; }",
+        ),
+        ("Play/Old/Talk.cs", "class Talk { broken }"),
+        ("Shared/Shared.projitems", r#"<Compile Include="$(MSBuildThisFileDirectory)Shared.cs"/>"#),
+        ("Shared/Shared.cs", "class Shared { public const int Zero = 0; }"),
+        (
+            "AI/AI.csproj",
+            &new(
+                "<PackageReference Include='Db'/><ProjectReference Include='../Rules/Rules.csproj'/>",
+            ),
+        ),
+        (
+            "AI/Bot.cs",
+            "public class Search { public static int First() => Rules.First; static void Main() {} }",
+        ),
+        ("AI/Twin.cs", "class Twin {}"),
+        ("AI/Saves.cs", "using Db; class Saves : Table {}"),
+        ("Rules/Rules.csproj", old),
+        ("Rules/Rules.cs", "public class Rules { public static int First = One.Value - 1; }"),
+        ("Rules/Unlisted.cs", "broken"),
+        ("Linked/One.cs", "class One { public const int Value = 1; }"),
+        ("Train/Train.csproj", &new("")),
+        ("Train/Program.cs", "Console.ReadLine();"),
+    ] {
+        folder.write(&format!("class/ada/{path}"), text);
+    }
+    let line = format!(
+        "tournament connect4 class builtin:random --rounds 1 --max-moves 2 --openings none {PATIENT}"
+    );
+    folder.agon(&line).ok();
+    let records = folder.records("");
+    assert!(
+        records.len() == 2 && records.iter().all(|it| it["reason"] == "move-limit"),
+        "{records:?}"
+    );
 }
 
 #[test]

@@ -33,5 +33,6 @@ pub fn check(input: &[u8]) -> bool {
         name.as_ref()
             .is_none_or(|it| text.trim().starts_with(it.prefix) && it.prefix.contains(it.student))
     );
+    assert!(download_name::student(text.trim()).is_none_or(|it| text.contains(it)));
     !wanted.is_empty() || !crates.is_empty() || lock.is_some() || name.is_some()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use agon_runtime::text::{closest, excerpt};
 
-use super::entrants::Classifier;
+use super::classifier::Classifier;
 use super::paths::{default_name, leads_out, lies_in, locate, real, real_submission, stem, text};
 use super::{Build, Entrants, Manifest, ProgramError, script};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use agon_bundle::SETTINGS_FILE;
 
-use super::entrants::Classifier;
+use super::classifier::Classifier;
 use super::layout::{self, Layout, Start};
 use super::paths::{default_name, entries, extension, file_name, real, stem};
 use super::python::Confined;
@@ -126,6 +126,7 @@ pub fn evident_program(folder: &Path) -> Result<PathBuf, ProgramError> {
         imports::reads_stdin(file) || matches!(Kind::of(file), Ok(Kind::Binary))
     });
     prefer(&mut found, |file| extension(file) != "ipynb");
+    prefer(&mut found, imports::names_answer_key);
     let sources: Vec<_> = inside.iter().filter(|it| source::is_compiled(it)).collect();
     if let ([], [only]) = (&found[..], &sources[..]) {
         // Its compiler knows better whether it is a program.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::entrants::Classifier;
+use super::classifier::Classifier;
 use super::folder::is_main;
 use super::paths::{extension, file_name, stem};
 use super::script::Kind;

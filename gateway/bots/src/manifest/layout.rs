@@ -90,7 +90,8 @@ pub fn is_project(folder: &Path) -> bool {
     let has_src =
         || folder.join("src").is_dir() && programs(&entries(folder).unwrap_or_default()).is_empty();
     let is_project_file = |it: &PathBuf| {
-        PROJECT_FILES.contains(&&*file_name(it)) || ["csproj", "sln"].contains(&&*extension(it))
+        PROJECT_FILES.contains(&&*file_name(it))
+            || ["csproj", "sln", "slnx"].contains(&&*extension(it))
     };
     is_marked(folder)
         || has_src()
@@ -126,7 +127,11 @@ fn is_marked(folder: &Path) -> bool {
 pub fn is_submission(folder: &Path) -> bool {
     folder.is_dir()
         && !is_tools(folder)
-        && (says_how_it_runs(folder) || holders(&unwrapped(folder), MAX_DEPTH, true).len() == 1)
+        && (says_how_it_runs(folder) || {
+            let root = unwrapped(folder);
+            let holders = holders(&root, MAX_DEPTH, true).len();
+            holders == 1 || holders > 1 && is_project(&root)
+        })
 }
 
 /// Whether the folder's program, at whatever depth, is a `main.*` or a `bot.*`.
@@ -222,6 +227,13 @@ fn holders(folder: &Path, depth: usize, unpacks: bool) -> Vec<PathBuf> {
 fn entry(root: &Path) -> Result<PathBuf, ProgramError> {
     let mut holders = holders(root, MAX_DEPTH, true);
     if is_project(root) {
+        // Its `main` may leave the talking to another file, and a tool may wait for a key.
+        let any_source = |holder: &Path, has: fn(&Path) -> bool| {
+            let is_code = |it: &Path| Kind::of(it).is_ok_and(|it| it != Kind::Data);
+            files(holder).iter().any(|it| is_code(it) && has(it))
+        };
+        folder::prefer(&mut holders, |it| any_source(it, imports::reads_stdin));
+        folder::prefer(&mut holders, |it| any_source(it, imports::names_answer_key));
         folder::prefer(&mut holders, |it| {
             folder::evident_program(it).is_ok_and(|it| imports::reads_stdin(&it))
         });

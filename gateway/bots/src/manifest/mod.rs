@@ -4,11 +4,11 @@
 //! the [`Manifest`] that it gives, on a laptop and in a league alike.
 
 mod adapters;
+mod class;
+mod classifier;
 mod command;
 mod engines;
-mod entrants;
 mod files;
-pub(crate) mod flat;
 mod folder;
 pub(crate) mod formats;
 mod hash;
@@ -22,7 +22,6 @@ mod python;
 pub(crate) mod script;
 mod settings;
 pub(crate) mod source;
-mod submissions;
 mod summary;
 pub(crate) mod uploaded;
 
@@ -30,20 +29,21 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::adapters::folder_for;
-pub(crate) use self::entrants::Classifier;
-pub use self::entrants::Entrants;
+pub(crate) use self::class::flat;
+pub use self::class::{
+    Entrants, bots_beside_main, expand, expand_folder, passed_over, taken_for_modules,
+    without_program,
+};
+pub(crate) use self::classifier::Classifier;
 pub(crate) use self::files::Listing;
 pub(crate) use self::folder::{is_main, prefer};
 pub(crate) use self::hash::file_hash;
-pub(crate) use self::imports::Code;
 use self::imports::Imports;
+pub(crate) use self::imports::{Code, names_answer_key};
 use self::layout::Recipe;
 pub use self::pack::pack;
 pub use self::paths::default_name;
 use self::paths::{locate, real, real_submission, text};
-pub use self::submissions::{
-    bots_beside_main, expand, expand_folder, passed_over, taken_for_modules, without_program,
-};
 pub use self::summary::Summary;
 use crate::talk::EngineOptions;
 pub(crate) use crate::talk::Protocol;

@@ -80,11 +80,9 @@ pub fn extension(path: &Path) -> String {
 
 /// The name of the bot that a file or a folder is, without what an archive or a download adds.
 pub fn default_name(path: &Path) -> String {
-    if let Some(download) = download_name::parse(&file_name(path)).filter(|_| !path.is_dir()) {
-        return download.student.into();
+    if let Some(student) = download_name::student(&file_name(path)) {
+        return student.into();
     }
     let name = if path.is_dir() { file_name(path) } else { stem(path) };
-    let name = name.strip_suffix(".tar").unwrap_or(&name);
-    let student = name.split_once("_assignsubmission_").and_then(|(it, _)| it.rsplit_once('_'));
-    student.map_or(name, |(student, _)| student).into()
+    name.strip_suffix(".tar").unwrap_or(&name).into()
 }

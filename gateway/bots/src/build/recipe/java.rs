@@ -10,10 +10,15 @@ use crate::manifest::{layout, source};
 const CLASSES: &str = "agon-classes";
 /// Where editors and build tools keep what goes on the class path, besides the sources' own folder.
 const RESOURCES: [&str; 5] = ["src/main/resources", "src/resources", "resources", "res", "."];
+/// A class may be loaded by name, so all are compiled. If that fails, as when a referee with classes
+/// of its own lies beside the bot, only what `main` uses is. The first attempt's complaint is shown.
+const ALL_OR_NEEDED: &str = r#"path=$1 top=$2 main=$3; shift 3
+    compile() { javac -J-XX:-UsePerfData -J-XX:+UseSerialGC -J-Xmx1g -nowarn -encoding UTF-8 -d "$0" -cp "$path" "$@"; }
+    compile -implicit:none "$@" || compile -Xprefer:source -sourcepath "$top" "$main" 2>/dev/null"#;
 
 /// The command that compiles a Java program, and the one that runs it.
 pub fn compile(main: &Path, root: &Path) -> io::Result<Steps> {
-    let (mut sources, mut class) = (Vec::new(), String::new());
+    let (mut sources, mut class, mut entry) = (Vec::new(), String::new(), String::new());
     for file in layout::files(root).iter().filter(|file| extension(file) == "java") {
         let text = source::read(file);
         let text = text.trim_start_matches('\u{feff}');
@@ -27,6 +32,7 @@ pub fn compile(main: &Path, root: &Path) -> io::Result<Steps> {
         fs::remove_file(file)?;
         fs::write(&mended, text)?;
         if file == main {
+            entry = within(&mended, root);
             let head = text.split("void main").next().unwrap_or(text);
             let name =
                 declared(head, &["public class ", "public final class ", "final class ", "class "]);
@@ -42,10 +48,10 @@ pub fn compile(main: &Path, root: &Path) -> io::Result<Steps> {
     path.extend(top.map(|it| within(it, root)));
     path.extend(RESOURCES.into_iter().filter(|it| root.join(it).is_dir()).map(String::from));
     let path = path.join(":");
-    let flags = "javac -J-XX:-UsePerfData -J-XX:+UseSerialGC -J-Xmx1g -nowarn -implicit:none -encoding UTF-8 -d";
-    let flags = flags.split(' ').chain([CLASSES, "-cp", &path]).map(String::from);
+    let top = top.map_or(".".into(), |it| within(it, root));
+    let command = ["sh", "-c", ALL_OR_NEEDED, CLASSES, &path, &top, &entry].map(String::from);
     Ok((
-        flags.chain(sources).collect(),
+        command.into_iter().chain(sources).collect(),
         Some(format!("java -cp {} {}", quote(&path), quote(&class))),
     ))
 }

@@ -12,7 +12,7 @@ use crate::manifest::layout::{self, Recipe};
 use crate::manifest::paths::{extension, file_name, stem};
 use crate::manifest::script::{self, Kind};
 use crate::manifest::source::{self, C_PLUS_PLUS};
-use crate::manifest::{installation, is_main, prefer};
+use crate::manifest::{installation, is_main, names_answer_key, prefer};
 
 /// What a compiler that Agon chose is told to make.
 const BINARY: &str = "agon-bot";
@@ -46,7 +46,10 @@ pub fn plan(recipe: &Recipe, root: &Path) -> io::Result<Result<Plan, String>> {
         }
         Recipe::Make => Ok(make(root)?),
         Recipe::Compile(main) => match &*extension(main) {
-            "java" => Ok(java::compile(main, root)?),
+            "java" => {
+                let steps = java::compile(main, root)?;
+                installed("javac").map(|_| steps)
+            }
             "cs" => csharp::compile(main, root)?,
             "ipynb" => notebook::convert(main, root)?,
             "ts" | "mts" => typescript(main, root),
@@ -70,6 +73,11 @@ pub fn plan(recipe: &Recipe, root: &Path) -> io::Result<Result<Plan, String>> {
         let files = layout::files(root);
         let uses = |language: &str| files.iter().any(|file| extension(file) == language);
         let rust = uses("rs").then(|| toolchain("rustc", &["--print", "sysroot"])).flatten();
+        // A shell starts these.
+        for (language, compiler) in [("java", "javac"), ("cs", "dotnet")] {
+            let found = uses(language).then(|| script::on_path(compiler)).flatten();
+            tools.extend(found.iter().flat_map(|it| installation::of(it)));
+        }
         tools.extend(rust.clone());
         tools.extend(uses("go").then(|| toolchain("go", &["env", "GOROOT"])).flatten());
         Ok(Plan { command, tools, path: rust.map(|it| it.join("bin")), run })
@@ -159,6 +167,7 @@ pub fn product(recipe: &Recipe, root: &Path, before: &[PathBuf]) -> Result<Strin
     made.retain(|file| matches!(Kind::of(file), Ok(Kind::Binary)));
     prefer(&mut made, |file| !before.iter().any(|old| old == file));
     prefer(&mut made, is_main);
+    prefer(&mut made, names_answer_key);
     match &made[..] {
         [only] => Ok(quote(&within(only, root))),
         [] => Err(format!("its build made no program: {SAY_WHICH}")),

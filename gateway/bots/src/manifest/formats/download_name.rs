@@ -1,4 +1,4 @@
-//! The names that Moodle, Canvas and Blackboard give to files when a class's are downloaded together.
+//! The names that Moodle, Canvas, Blackboard and Brightspace give to files when a class's are downloaded together.
 
 /// Canvas's numbers have at least this many digits, which a year or a version does not.
 const CANVAS_DIGITS: usize = 5;
@@ -13,8 +13,20 @@ pub struct DownloadName<'a> {
 }
 
 pub fn parse(name: &str) -> Option<DownloadName<'_>> {
-    let found = moodle(name).or_else(|| blackboard(name)).or_else(|| canvas(name))?;
+    let found = moodle(name)
+        .or_else(|| blackboard(name))
+        .or_else(|| brightspace(name))
+        .or_else(|| canvas(name))?;
     (!found.student.is_empty() && !found.file.is_empty()).then_some(found)
+}
+
+/// The student after whom a file or a folder is named. It may be no file of theirs, but the folder
+/// that holds those, or Blackboard's receipt.
+pub fn student(name: &str) -> Option<&str> {
+    let moodle = || Some(name.split_once("_assignsubmission_")?.0.rsplit_once('_')?.0);
+    let receipt = || Some(blackboard_attempt(name.strip_suffix(".txt")?)?.0);
+    let found = parse(name).map(|it| it.student).or_else(moodle).or_else(receipt);
+    found.or_else(|| Some(brightspace(name)?.student)).filter(|it| !it.is_empty())
 }
 
 fn is_number(text: &str) -> bool {
@@ -29,11 +41,26 @@ fn moodle(name: &str) -> Option<DownloadName<'_>> {
 
 /// `TITLE_STUDENT_attempt_2026-01-31-23-59-59_FILE`
 fn blackboard(name: &str) -> Option<DownloadName<'_>> {
+    let (student, file) = blackboard_attempt(name)?;
+    Some(DownloadName { student, prefix: &name[..name.len() - file.len()], file: file.into() })
+}
+
+/// The student, and the file's name if there is one.
+fn blackboard_attempt(name: &str) -> Option<(&str, &str)> {
     let (head, rest) = name.split_once("_attempt_")?;
-    let (time, file) = rest.split_once('_')?;
-    let (student, prefix) = (head.rsplit_once('_')?.1, &name[..name.len() - file.len()]);
+    let (time, file) = rest.split_once('_').unwrap_or((rest, ""));
     let is_time = time.split('-').count() == 6 && time.split('-').all(is_number);
-    is_time.then(|| DownloadName { student, prefix, file: file.into() })
+    is_time.then_some((head.rsplit_once('_')?.1, file))
+}
+
+/// `12345-678901 - STUDENT - Jan 31, 2026 1159 PM - FILE`, or a folder without the last part.
+fn brightspace(name: &str) -> Option<DownloadName<'_>> {
+    let mut parts = name.splitn(4, " - ");
+    let (ids, student, _time) = (parts.next()?.split_once('-')?, parts.next()?, parts.next()?);
+    let file = parts.next().unwrap_or_default();
+    let prefix = &name[..name.len() - file.len()];
+    let is_brightspace = [ids.0, ids.1].iter().all(|it| is_number(it) && it.len() > 2);
+    is_brightspace.then(|| DownloadName { student, prefix, file: file.into() })
 }
 
 /// `STUDENT_[LATE_]12345_678901_FILE`, where a file that was sent again has `-1` after its stem.

@@ -130,6 +130,12 @@ pub fn reads_stdin(file: &Path) -> bool {
     !code.text.contains('\0') && outline::reads_stdin(&code.tokens_of_both_ends())
 }
 
+/// Whether a file has the key of some game's answer in quotes.
+pub fn names_answer_key(file: &Path) -> bool {
+    let text = source::read(file);
+    text.split(['"', '\'']).any(|it| crate::dialect::is_move_key(it.trim_end_matches('\\')))
+}
+
 /// Whether source code that must be built is a program, and no mere part of one.
 pub fn has_main(file: &Path) -> bool {
     // A notebook may write out a program that an adapter drives.

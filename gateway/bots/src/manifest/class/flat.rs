@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use agon_bundle::{Bundle, Packed};
 
-use super::formats::download_name;
-use super::paths::{entries, file_name};
-use super::{Build, Manifest, layout, source};
+use crate::manifest::formats::download_name;
+use crate::manifest::paths::{entries, file_name};
+use crate::manifest::{Build, Manifest, layout, source};
 
 /// What the files of one submission have in common, if a file is named as in such a download.
 pub fn prefix(file: &Path) -> Option<String> {

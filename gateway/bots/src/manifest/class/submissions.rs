@@ -5,21 +5,19 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use agon_bundle::{SETTINGS_FILE, is_ignored_name};
-use agon_runtime::text::excerpt;
 
-use super::entrants::Classifier;
-use super::folder::{main_programs, programs};
-use super::imports::Code;
-use super::layout::{self, archives, is_project, is_submission, is_tools};
-use super::paths::{default_name, entries, extension, file_name, leads_out, lies_in, locate, real};
-use super::script::Kind;
-use super::{ProgramError, flat, helpers, imports, source, split_protocol};
+use super::{flat, unfit};
+use crate::manifest::classifier::Classifier;
+use crate::manifest::folder::{main_programs, programs};
+use crate::manifest::imports::Code;
+use crate::manifest::layout::{archives, is_project, is_submission, is_tools};
+use crate::manifest::paths::{entries, extension, file_name, leads_out, lies_in, locate, real};
+use crate::manifest::script::Kind;
+use crate::manifest::{ProgramError, helpers, imports, source, split_protocol};
 
 /// The kinds of file that nobody would hand in as a bot, and that an organiser keeps beside them.
 const NO_BOTS: [&str; 13] =
     ["md", "toml", "json", "jsonl", "csv", "pgn", "html", "db", "log", "h", "hpp", "o", "pyc"];
-/// What an organiser calls the folders that are nobody's.
-const SHARED: [&str; 8] = ["data", "docs", "lib", "logs", "out", "output", "results", "shared"];
 
 /// The bots that `what` stands for, sorted, if it is a glob or a folder of several submissions.
 /// `None` if it is one bot. Each is for [`Manifest::resolve`](super::Manifest::resolve), with the
@@ -71,14 +69,15 @@ pub fn expand_folder(what: &str, directory: &Path) -> Result<Option<Vec<String>>
 pub fn passed_over(what: &str, directory: &Path) -> Vec<String> {
     let folder = locate(split_protocol(what).1, directory);
     let inside = entries(&folder).unwrap_or_default();
-    let entered: HashSet<_> = submissions(&inside).into_iter().collect();
+    let entered = submissions(&inside);
+    let unfit: HashSet<_> = unfit::among(&inside, &entered).into_iter().collect();
+    let entered: HashSet<_> = entered.into_iter().collect();
     let imported = LazyCell::new(|| imports::imported(&inside));
-    let unfit: HashSet<_> = unfit(&inside).into_iter().collect();
     let helpers = helpers::among(&programs(&inside), true);
     let may_be_meant = |path: &Path| {
         let name = file_name(path).to_lowercase();
         match Kind::of(path) {
-            _ if unfit.contains(path) || flat::prefix(path).is_some() => false,
+            _ if unfit.contains(path) || unfit::is_downloaded(path) => false,
             _ if path.is_symlink() || helpers.contains(path) => true,
             _ if path.is_dir() => !is_tools(path),
             Ok(Kind::Data) => {
@@ -108,51 +107,10 @@ pub fn without_program(what: &str, directory: &Path) -> Vec<(String, String)> {
     let Ok(directory) = real(&Path::new(".").join(directory)) else { return Vec::new() };
     let inside = entries(&locate(what, &directory)).unwrap_or_else(|_| matches(what, &directory));
     let explain = |path: PathBuf| {
-        let files: Vec<String> = match flat::files_with(&path) {
-            Some(files) => files.into_keys().collect(),
-            None if path.is_dir() => layout::files(&path).iter().map(|it| file_name(it)).collect(),
-            None => match source::is_archive(&path).then(|| source::unpack(&path, "")) {
-                Some(Ok(packed)) => packed.bundle.files().map(|it| it.0.into()).collect(),
-                _ => vec![file_name(&path)],
-            },
-        };
-        let reason = match files.is_empty() {
-            true => "it is empty".into(),
-            false => format!("it has only {}", excerpt(&files.join(", "), 200)),
-        };
+        let reason = unfit::reason(&path);
         Some((spell_all(&[path], lines, &directory).ok()?.pop()?, reason))
     };
-    unfit(&inside).into_iter().filter_map(explain).collect()
-}
-
-/// What is a student's by its name, or by having the form that most of the class's bots have.
-fn unfit(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let entered = submissions(paths);
-    let is_usual = |form: fn(&Path) -> bool| {
-        entered.len() > 1 && entered.iter().filter(|it| form(it)).count() * 2 > entered.len()
-    };
-    let (has_folders, has_archives) = (is_usual(Path::is_dir), is_usual(source::is_archive));
-    let students: HashSet<_> = entered.iter().map(|it| default_name(it)).collect();
-    let imported = LazyCell::new(|| imports::imported(paths));
-    let is_students = |path: &&PathBuf| {
-        let has_form = if path.is_dir() {
-            has_folders && !is_tools(path)
-        } else {
-            has_archives && source::is_archive(path)
-        };
-        let is_named =
-            flat::prefix(path).is_some() || file_name(path).contains("_assignsubmission_");
-        !path.is_symlink()
-            && entered.binary_search(path).is_err()
-            && !students.contains(&default_name(path))
-            && (is_named
-                || has_form
-                    && !SHARED.contains(&&*default_name(path).to_lowercase())
-                    && !imported.contains(*path))
-    };
-    let mut found = paths.iter().filter(is_students).cloned().collect();
-    flat::keep_one_each(&mut found);
-    found
+    unfit::among(&inside, &submissions(&inside)).into_iter().filter_map(explain).collect()
 }
 
 /// The files and folders that a folder of submissions or a glob does not enter, because another

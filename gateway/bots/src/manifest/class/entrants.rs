@@ -1,6 +1,5 @@
 //! Which files are another entrant's: those of bots that were entered, and of bots that could be.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -8,10 +7,11 @@ use std::process::{Command, Stdio};
 
 use parking_lot::RwLock;
 
-use super::imports::{self, Code, Imports, ReachCache};
-use super::paths::{entries, extension, relative, stem};
-use super::script::{self, Kind};
-use super::{Build, Manifest, adapters, flat, folder, layout, source};
+use super::flat;
+use crate::manifest::classifier::Classifier;
+use crate::manifest::imports::{self, Code, Imports};
+use crate::manifest::paths::{entries, relative, stem};
+use crate::manifest::{Build, Manifest, adapters, folder, script, source};
 
 /// The paths of an event's bots. A lookup takes logarithmic time.
 #[derive(Debug, Default)]
@@ -51,40 +51,6 @@ impl Entrants {
     }
 }
 
-/// Tells bots from modules. It remembers the files that it has read, so use one for a whole scan.
-#[derive(Default)]
-pub struct Classifier(RefCell<ReachCache>);
-
-impl Classifier {
-    /// Whether a file or a folder is a bot by itself, entered or not.
-    pub fn is_entrant(&self, path: &Path) -> bool {
-        if !path.is_dir() {
-            return self.plays(path);
-        }
-        // A jar within a folder may be a library.
-        let plays = |file: &PathBuf| extension(file) != "jar" && self.plays(file);
-        !path.is_symlink()
-            && !layout::is_tools(path)
-            && (layout::says_how_it_runs(path)
-                || layout::has_main_program(path)
-                || layout::files(path).iter().any(plays))
-    }
-
-    /// Whether a file would play if it were run, and is no mere module.
-    pub fn plays(&self, file: &Path) -> bool {
-        match Kind::of(file) {
-            Ok(Kind::Binary | Kind::Foreign) => true,
-            _ if source::is_archive(file) => source::holds_program(file),
-            _ if source::is_compiled(file) => imports::has_main(file),
-            Ok(_) if adapters::kaggle::is_agent(file) => true,
-            Ok(kind) if kind.can_run() => {
-                Code::of(file, "".as_ref()).is_none_or(|code| self.0.borrow_mut().plays(code))
-            }
-            _ => false,
-        }
-    }
-}
-
 /// Whether the `python3` on the path has the module that a file would otherwise stand for, as
 /// when a rival is called `random.py`.
 fn is_installed_module(file: &str) -> bool {
@@ -110,7 +76,7 @@ impl Manifest {
     }
 
     /// Works out what a file or a command line imports, which is never another entrant.
-    pub(super) fn find_imports(&mut self, entrants: &Entrants) {
+    pub(in crate::manifest) fn find_imports(&mut self, entrants: &Entrants) {
         if self.owns_folder {
             return;
         }
