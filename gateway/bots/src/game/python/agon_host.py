@@ -186,7 +186,8 @@ def is_meant(error: BaseException) -> bool:
     last: Any = error.__traceback__
     while last.tb_next:
         last = last.tb_next
-    return opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    operation: int = last.tb_frame.f_code.co_code[last.tb_lasti]
+    return opcode.opname[operation] == "RAISE_VARARGS"
 
 
 def place(error: BaseException) -> str:

@@ -7,9 +7,11 @@ import difflib
 import functools
 import io
 import json
+import os
 import random
 import sys
 import uuid
+from collections.abc import Iterator
 from typing import Any
 
 from agon_host import LONG_SECONDS, Fault, Json, Match, Rules
@@ -223,10 +225,31 @@ def quicken(package: Any) -> None:
         setattr(package.core.Environment, name, kept)
 
 
+@contextlib.contextmanager
+def listing_only(name: str) -> Iterator[None]:
+    """The package imports every environment in its folder, which is half of its start."""
+    listdir = os.listdir
+
+    def only(path: Any = ".") -> list[str]:
+        names = listdir(path)
+        is_envs = str(path).endswith("kaggle_environments/envs")
+        return [name] if is_envs and name in names else names
+
+    os.listdir = only  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        os.listdir = listdir
+
+
 def load(arguments: list[str]) -> Rules:
     try:
         # It reports each environment whose own libraries are missing.
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        with (
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()),
+            listing_only(arguments[0]),
+        ):
             import kaggle_environments  # type: ignore[import-not-found, import-untyped, unused-ignore]
     except ImportError as error:
         raise Fault(f"{error.name} is not installed for python3: run `{INSTALL}`") from None
