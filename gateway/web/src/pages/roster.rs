@@ -2,7 +2,7 @@
 
 use agon_proto::v1::player::Source;
 use agon_proto::v1::{
-    Entrant, Game, GetBotRequest, ListGamesRequest, ListTournamentsRequest, Player,
+    Entrant, Game, GetBotRequest, ListGamesRequest, ListTournamentsRequest, Player, Tournament,
 };
 
 use crate::http::error::{Error, Result};
@@ -31,10 +31,17 @@ impl Visitor {
 
     /// The same, after the game programs that only the latest tournaments have.
     pub async fn playable_games(&self) -> Result<Vec<Game>> {
+        self.games_with(&self.latest_tournaments().await?).await
+    }
+
+    pub async fn latest_tournaments(&self) -> Result<Vec<Tournament>> {
         let request = ListTournamentsRequest { page_size: 30, ..Default::default() };
-        let latest = self.channels.league.league().list_tournaments(request).await?.into_inner();
+        Ok(self.channels.league.league().list_tournaments(request).await?.into_inner().tournaments)
+    }
+
+    pub async fn games_with(&self, latest: &[Tournament]) -> Result<Vec<Game>> {
         let (mut games, mut added) = (self.games().await?, 0);
-        for game in latest.tournaments.into_iter().filter_map(|it| it.game) {
+        for game in latest.iter().filter_map(|it| it.game.clone()) {
             if game.program.is_some() && games.iter().all(|known| known.name != game.name) {
                 games.insert(added, game);
                 added += 1;

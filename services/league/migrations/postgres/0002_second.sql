@@ -48,6 +48,7 @@ ALTER TABLE tournaments ADD COLUMN challenger TEXT COLLATE "C" NOT NULL DEFAULT 
 ALTER TABLE tournaments ADD COLUMN logs_cleared BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX tournaments_by_ladder ON tournaments (challenge_of, id);
 CREATE INDEX tournaments_by_challenger ON tournaments (challenger, created_ms);
+CREATE INDEX tournaments_to_sweep ON tournaments (state, scheduled) WHERE state = 'deleted';
 
 -- When an upload's last byte came, until it is submitted.
 ALTER TABLE bundle_owners ADD COLUMN arrived_ms BIGINT;

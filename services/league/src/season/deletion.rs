@@ -9,28 +9,42 @@ use tonic::Result;
 
 use crate::context::Context;
 use crate::store::Connection;
-use crate::store::lookup::{find, load};
+use crate::store::lookup::find;
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{bundles, deleted, entrants, games, submissions};
 
-/// Deletes all of a tournament and its challenges but their games, which [`sweep`] then takes.
-pub async fn hide(context: &Context, id: &str) -> Result<()> {
+/// How many challenges go in one transaction.
+const BATCH: usize = 100;
+
+/// Deletes a tournament. Its challenges go first, so that it can be asked for again if that is
+/// interrupted.
+pub async fn delete(context: &Context, id: &str) -> Result<()> {
     if id.is_empty() {
         return Err(status::invalid("tournament_id", "name the tournament to delete"));
     }
-    let mut transaction = context.store.write().await?;
-    let row = find(&mut transaction, id).await?;
-    let challenges =
-        tournaments::list(&mut transaction, Some(row.id), i64::MAX, usize::MAX).await?;
-    let mut digests = BTreeSet::from_iter(submissions::digests(&mut transaction, row.id).await?);
-    for row in challenges.iter().chain([&row]) {
-        digests.extend(used_by(&mut transaction, row).await?);
+    loop {
+        let mut transaction = context.store.write().await?;
+        let row = find(&mut transaction, id).await?;
+        let challenges = tournaments::list(&mut transaction, Some(row.id), i64::MAX, BATCH).await?;
+        for challenge in &challenges {
+            deleted::mark(&mut transaction, challenge.id).await?;
+            deleted::sweep(&mut transaction).await?;
+        }
+        if challenges.len() == BATCH {
+            context.commit(transaction).await?;
+            continue;
+        }
+        let mut digests =
+            BTreeSet::from_iter(submissions::digests(&mut transaction, row.id).await?);
+        digests.extend(used_by(&mut transaction, &row).await?);
         deleted::mark(&mut transaction, row.id).await?;
+        forget_unused(&mut transaction, digests).await?;
+        context.commit(transaction).await?;
+        return sweep(context).await;
     }
-    forget_unused(&mut transaction, digests).await?;
-    context.commit(transaction).await
 }
 
+/// Deletes the games that deleted tournaments have left.
 pub async fn sweep(context: &Context) -> Result<()> {
     let mut has_more = deleted::unswept(&mut *context.store.read().await?).await?.is_some();
     while has_more {
@@ -61,11 +75,8 @@ pub async fn forget_unused(
     for game in games::all(connection).await? {
         digests.remove(game.digest());
     }
-    for id in tournaments::all(connection).await? {
-        if digests.is_empty() {
-            break;
-        }
-        let row = load(connection, id).await?;
+    // A challenge uses only what its ladder does.
+    for row in tournaments::list(connection, None, i64::MAX, usize::MAX).await? {
         for used in used_by(connection, &row).await? {
             digests.remove(&used);
         }

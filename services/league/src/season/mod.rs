@@ -102,10 +102,14 @@ impl SeasonService for Season {
         &self,
         request: Request<v1::DeleteTournamentRequest>,
     ) -> Answer<v1::DeleteTournamentResponse> {
-        let (context, id) = (self.context.clone(), &request.get_ref().tournament_id);
-        deletion::hide(&context, id).await?;
-        tracing::info!(tournament = id, by = identity(&request).name, "deleted");
-        to_the_end(async move { deletion::sweep(&context).await }).await?;
+        let (context, by, id) =
+            (self.context.clone(), identity(&request), request.into_inner().tournament_id);
+        let deleting = async move {
+            deletion::delete(&context, &id).await?;
+            tracing::info!(tournament = id, by = by.name, "deleted");
+            Ok(())
+        };
+        to_the_end(deleting).await?;
         Ok(Response::new(v1::DeleteTournamentResponse {}))
     }
 

@@ -6,8 +6,7 @@ use std::time::Duration;
 use agon_proto::time::to_proto;
 use agon_proto::v1::player::Source;
 use agon_proto::v1::{
-    ApplyRequest, Game, Limits, ListTournamentsRequest, Player, Record, RenderRequest,
-    StartRequest, Tournament,
+    ApplyRequest, Game, Limits, Player, Record, RenderRequest, StartRequest, Tournament,
 };
 use agon_report::figures;
 use askama::Template;
@@ -72,8 +71,7 @@ fn has_two_sides(game: &Game) -> bool {
 }
 
 pub async fn page(visitor: Visitor, Query(fields): Query<Fields>) -> Result<Response> {
-    let request = ListTournamentsRequest { page_size: 30, ..Default::default() };
-    let latest = visitor.channels.league.league().list_tournaments(request).await?.into_inner();
+    let latest = visitor.latest_tournaments().await?;
     let (named, bot) = (fields.text("tournament"), fields.number::<usize>("bot")?);
     let named = if named.is_empty() { None } else { Some(visitor.tournament(named).await?) };
     let mut choices = Vec::new();
@@ -81,7 +79,7 @@ pub async fn page(visitor: Visitor, Query(fields): Query<Fields>) -> Result<Resp
     let own_game = named.as_ref().and_then(|it| it.game.clone()).filter(|it| it.program.is_some());
     let games = match own_game {
         Some(game) => vec![game],
-        None => visitor.playable_games().await?,
+        None => visitor.games_with(&latest).await?,
     };
     for game in games {
         let is_of_game = |it: &&Tournament| it.game.as_ref().is_some_and(|it| it.name == game.name);
@@ -94,7 +92,7 @@ pub async fn page(visitor: Visitor, Query(fields): Query<Fields>) -> Result<Resp
             Some(_) => continue,
             None => {
                 let mut tournaments = Vec::new();
-                for listed in latest.tournaments.iter().filter(is_of_game).take(TOURNAMENTS) {
+                for listed in latest.iter().filter(is_of_game).take(TOURNAMENTS) {
                     tournaments.push(visitor.tournament(&listed.id).await?);
                 }
                 tournaments
