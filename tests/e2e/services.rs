@@ -36,7 +36,7 @@ fn five_processes_give_the_same_records_as_one() {
     let (league, url) =
         folder.serve(&format!("league --db league.db --rules {rules_url} {logged}"));
     let (referee, _) = folder.serve(&format!(
-        "referee --server {url} --rules {rules_url} --solver {solver_url} --gateway {gateway_url} --log-format json"
+        "referee --server {url} --rules {rules_url} --solver {solver_url} --gateway {gateway_url} {logged}"
     ));
     let apart = folder
         .agon(&format!("tournament zener gateway:first gateway:seeded {rest} --server {url}"))

@@ -84,7 +84,7 @@ impl ProgressReporter {
         {
             self.idle_hint.abort();
             let played = count(progress.played, "game");
-            self.note(&format!("Resting after {played}: more would hardly move the ranking. A new version wakes it."));
+            self.note(&format!("Resting after {played}, since no bot that can play needs more. A new version wakes it."));
         }
         let reason = &progress.waiting_reason;
         if !reason.is_empty() && self.is_news(reason.clone(), "waiting") {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use agon_bots::Entrants;
 use agon_bundle::CHUNK_BYTES;
-use agon_proto::v1::{
-    Entrant, ListSubmissionsRequest, LocalProgram, Submission, UploadBundleRequest,
-};
+use agon_proto::reference;
+use agon_proto::v1::player::Source;
+use agon_proto::v1::{Entrant, ListSubmissionsRequest, LocalProgram, UploadBundleRequest};
 use agon_runtime::Channel;
 use agon_runtime::text::excerpt;
 
@@ -52,17 +52,17 @@ pub async fn tar(league: &Channel, tar: &[u8]) -> Result<String> {
     Ok(league.submission().upload_bundle(tokio_stream::iter(pieces)).await?.into_inner().digest)
 }
 
-/// The bundle that a digest names, and its owner. Or that of a bot's latest version to have been
-/// entered for `game`, or for `NAME@2` the latest to have been entered as `NAME v2`.
+/// The bundle that a digest names, and its owner. Or that of a bot's last uploaded version, or for
+/// `NAME@2` of `NAME v2`, in the latest ladder of `game` that it was submitted to and that has one.
 pub async fn find(league: &Channel, name: &str, game: &str) -> Result<(String, String)> {
     if agon_bundle::is_digest(name) {
         return Ok((name.into(), String::new()));
     }
-    let version = Entrant::split_version(name).map(|(name, number)| (name, Some(number)));
-    for (name, version) in [(name, None)].into_iter().chain(version) {
-        let versions = all_pages(async |page_token| {
+    let is_uploaded = |it: &Entrant| matches!(it.source(), Some(Source::Bundle(_)));
+    for bot in [name].into_iter().chain(Entrant::split_version(name).map(|it| it.0)) {
+        let submitted = all_pages(async |page_token| {
             let request = ListSubmissionsRequest {
-                name: name.into(),
+                name: bot.into(),
                 page_size: 1000,
                 page_token,
                 ..Default::default()
@@ -70,14 +70,17 @@ pub async fn find(league: &Channel, name: &str, game: &str) -> Result<(String, S
             let page = league.submission().list_submissions(request).await?.into_inner();
             Ok((page.submissions, page.next_page_token))
         });
-        let is_it = |it: &Submission| {
-            let entered = it.entered_as.strip_prefix(name).and_then(Entrant::split_version);
-            !it.entered_as.is_empty()
-                && (&*it.name, &*it.game) == (name, agon_proto::reference::split(game).0)
-                && version.is_none_or(|version| version == entered.map_or(1, |it| it.1))
-        };
-        if let Some(found) = versions.await?.into_iter().find(is_it) {
-            return Ok((found.digest, found.owner));
+        let mut submitted = submitted.await?;
+        submitted.retain(|it| it.game == reference::split(game).0 && !it.tournament_id.is_empty());
+        submitted.dedup_by(|a, b| a.tournament_id == b.tournament_id);
+        for submission in submitted {
+            let mut entrants = league.get_tournament(&submission.tournament_id).await?.entrants;
+            entrants.retain(is_uploaded);
+            if let Some(found) = Entrant::named(&entrants, name)
+                && let Some(Source::Bundle(digest)) = found.source()
+            {
+                return Ok((digest.clone(), found.owner.clone()));
+            }
         }
     }
     Err(Failure::usage(format!(

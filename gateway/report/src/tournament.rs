@@ -104,7 +104,7 @@ pub fn season(tournament: &Tournament) -> Vec<String> {
     });
     let checks =
         format!("Checks are under way for {} that came in time.", count(progress.checks, "upload"));
-    let rest = "It rests, since more games would hardly move the ranking. A new version wakes it.";
+    let rest = "It rests, since no bot that can play needs more games. A new version wakes it.";
     let challenge = tournament.challenge.as_ref().map(|it| {
         format!("This challenge by {} changes no rating in ladder {}.", it.challenger, it.ladder_id)
     });

@@ -99,6 +99,35 @@ async fn a_deadline_can_be_set_ahead_and_moved_and_holds_for_dial_in_bots() {
 }
 
 #[tokio::test]
+async fn a_version_that_an_admin_enters_late_is_its_owners_and_the_one_that_its_name_plays() {
+    let arena = Arena::with_ladder();
+    let (admin, ada) = (&arena.admin, arena.user("ada", "entrant"));
+    submit(&ada, "q", 1).ok();
+    arena.end_checks("").await;
+    admin.agon("close 1").ok();
+    admin.write("late.py", "pass");
+    admin.agon("enter 1 q=late.py").ok();
+    admin.agon("tournament connect4 bundle:q second=bundle:q@2 --detach").ok();
+    let late = arena.channel(ADMIN).get_tournament("1").await.unwrap().entrants.pop().unwrap();
+    let hashes = &admin.agon("standings 2 --json").json()["content_hashes"];
+    assert_eq!(
+        (&*late.owner, hashes),
+        ("ada", &json!({"q": late.content_hash, "second": late.content_hash}))
+    );
+}
+
+#[test]
+fn a_closed_ladder_whose_bots_are_offline_rests_and_does_not_hold_up_the_final() {
+    let arena = Arena::new("-j 1");
+    arena
+        .admin
+        .agon("tournament connect4 builtin:greedy dial-in:ada --format ladder --detach")
+        .ok();
+    arena.admin.agon("close 1").ok();
+    assert_eq!(arena.admin.agon("tournament connect4 --from 1 --detach").ok(), "2\n");
+}
+
+#[tokio::test]
 async fn only_an_admins_upload_opens_a_ladder_and_only_by_passing() {
     let arena = Arena::new("league");
     let ladders = || arena.admin.agon("list --json").json().as_array().unwrap().len();

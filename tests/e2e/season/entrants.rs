@@ -71,6 +71,7 @@ async fn nobody_takes_anothers_name_and_an_admin_can_release_one() {
     let bob = arena.user("bob", "entrant");
     submit(&bob, "bob", 1).fails(2, "someone else's");
 
+    arena.admin.agon("disqualify 1 bob").ok();
     assert!(arena.admin.agon("release Bob").ok().contains("has left ladder 1"));
     submit(&ada, "bob", 3).fails(2, "someone else's");
     // The very same files, which must not make ada's entry his.
@@ -80,6 +81,7 @@ async fn nobody_takes_anothers_name_and_an_admin_can_release_one() {
     let entries: Vec<_> =
         ladder.entrants.iter().map(|it| (it.name(), &*it.owner, it.retired)).collect();
     assert_eq!(entries, [("bob".into(), "ada", true), ("bob v2".into(), "bob", false)]);
+    assert_eq!(names(&bob.agon("standings --json").json()), ["bob v2"]);
 }
 
 #[tokio::test]

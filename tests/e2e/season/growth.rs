@@ -10,9 +10,10 @@ use crate::arena::Arena;
 use crate::harness::{Folder, until};
 use crate::uploads::bot;
 
-/// Whether a closed SQLite store holds `text` anywhere, in use or not.
+/// Whether an SQLite store or its log holds `text` anywhere, in use or not.
 fn holds(folder: &Folder, text: &str) -> bool {
-    let bytes = fs::read(folder.path("agon.db")).unwrap();
+    let bytes =
+        ["agon.db", "agon.db-wal"].map(|it| fs::read(folder.path(it)).unwrap_or_default()).concat();
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
@@ -116,6 +117,7 @@ fn a_students_data_goes_and_the_others_results_stand() {
         [false, false, true]
     );
     folder.agon("replay 1-1").ok();
+    assert_eq!(names(&folder.agon("tournament connect4 --from 1 --json").json()).len(), 2);
     folder.agon("delete --entrant lovelace --yes").fails(2, "nothing here is of");
 }
 
@@ -140,8 +142,6 @@ async fn an_entrants_tokens_names_and_uploads_go_unless_a_tournament_still_needs
         ["(removed 1)", "(removed 1) v2", "bob"]
     );
     assert!(!admin.agon("token list").ok().contains("lovelace"));
-    arena.server.signal(Signal::TERM);
-    arena.server.wait().ok();
     if arena.home.path("agon.db").exists() {
         assert_eq!(
             ["lovelace", "analytic", "bob"].map(|it| holds(&arena.home, it)),

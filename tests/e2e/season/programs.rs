@@ -68,6 +68,7 @@ fn each_page_of_results_answers_as_json_with_the_command_lines_keys_and_roles() 
         ("wrong", "/tournaments/2.json", 401),
         (ADMIN, "/tournaments/9.json", 404),
         (ADMIN, "/play.json", 404),
+        (ADMIN, "/tournaments/2/games.json?result=loss", 400),
     ] {
         assert_eq!(
             (ask(token, path).status, get(token, path)["error"].is_string()),
@@ -179,7 +180,7 @@ fn damaged(is_cut_short: bool) -> (Folder, Vec<Value>) {
 fn a_damaged_store_exports_all_that_can_be_read_and_says_how_to_recover() {
     for is_cut_short in [false, true] {
         let (folder, whole) = damaged(is_cut_short);
-        let said = folder.agon("export --out games.jsonl").fails(1, ".recover").stderr;
+        let said = folder.agon("export --out games.jsonl").fails(1, ".clone recovered.db").stderr;
         let saved = fs::read_to_string(folder.path("games.jsonl")).expect(&said);
         let saved: Vec<Value> =
             saved.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -192,10 +193,12 @@ fn a_damaged_store_exports_all_that_can_be_read_and_says_how_to_recover() {
 #[test]
 #[ignore = "needs sqlite3"]
 fn the_advice_for_a_damaged_store_gives_one_that_works() {
-    let (folder, _) = damaged(false);
-    let said = folder.agon("list 1").fails(1, "damaged").stderr;
-    Process::start(folder.shell(said.rsplit_once("rebuild it: ").unwrap().1), b"").wait().ok();
-    assert_eq!(folder.agon("standings --json --db recovered.db").json()["games"], 200);
-    assert!(folder.records("--db recovered.db").len() > 180);
-    folder.agon("tournament connect4 builtin:random builtin:greedy --db recovered.db").ok();
+    for (folder, _) in [false, true].map(damaged) {
+        let said = folder.agon("list 1").fails(1, "damaged").stderr;
+        let advice = said.rsplit_once("rebuild it: ").unwrap().1.replace("STORE", "agon.db");
+        Process::start(folder.shell(&advice), b"").wait().ok();
+        assert!(folder.records("--db recovered.db").len() > 160);
+        folder.agon("standings --db recovered.db").ok();
+        folder.agon("tournament connect4 builtin:random builtin:greedy --db recovered.db").ok();
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use agon_proto::v1::player::Source;
 use agon_proto::v1::{Entrant, Format, Progress, Standing, TournamentSpec, TournamentState};
 use agon_report::figures::count;
 
@@ -94,12 +95,18 @@ fn ranked<'a>(entrants: &'a [Entrant], standings: &[Standing]) -> Vec<(u32, &'a 
             ranks.insert(entrant.entry_name(), row.rank);
         }
     }
-    let present =
-        entrants.iter().filter(|it| !it.retired && !it.disqualified && it.no_program.is_empty());
+    let present = entrants.iter().filter(|it| !it.retired && !it.disqualified && has_program(it));
     let mut ranked: Vec<_> =
         present.map(|it| (*ranks.get(it.entry_name()).unwrap_or(&u32::MAX), it)).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked
+}
+
+/// Not so of a student who handed in nothing, or of an entrant whose data has been removed.
+fn has_program(entrant: &Entrant) -> bool {
+    let is_mended = entrant.program.is_some() && !entrant.content_hash.is_empty();
+    (entrant.no_program.is_empty() || is_mended)
+        && entrant.source() != Some(&Source::Bundle(String::new()))
 }
 
 #[cfg(test)]

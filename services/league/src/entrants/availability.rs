@@ -99,7 +99,8 @@ impl Availability {
         let can_meet = self.active().filter(is_free).count() >= seats;
         let waiting: u32 = self.waiting.iter().map(|waiting| waiting.count).sum();
         let has_room = match format {
-            Format::Ladder => can_meet,
+            // With too few to pair at all, it is to find that it can rest.
+            Format::Ladder => can_meet || self.active().count() - passed_over.len() < seats,
             _ if waiting == 0 => true,
             Format::Gauntlet if !is_free(&0) => false,
             _ => can_meet && waiting < MOST_WAITING,
@@ -205,6 +206,8 @@ mod tests {
         let waiting = [([0, 1], 500), ([1, 3], 2), ([2, 3], MOST_BEHIND + 2)];
         let ladder = availability(&["away", "busy", "slow", "", ""], &connections, &waiting);
         assert_eq!(ladder.room(Format::Ladder, 2), Some(vec![0, 2]));
-        assert_eq!(availability(&["away", ""], &[], &[]).room(Format::Ladder, 2), None);
+        assert_eq!(availability(&["away", ""], &[], &[]).room(Format::Ladder, 2), Some(vec![0]));
+        let busy = availability(&["busy", ""], &connections, &[]);
+        assert_eq!(busy.room(Format::Ladder, 2), None);
     }
 }

@@ -21,6 +21,11 @@ pub fn player(entrant: Entrant) -> Player {
     Player { name: entrant.name(), ..entrant.player.unwrap_or_default() }
 }
 
+/// Whether nothing says that two entries are different people's.
+pub fn share_owner(a: &Entrant, b: &Entrant) -> bool {
+    a.owner == b.owner || a.owner.is_empty() || b.owner.is_empty()
+}
+
 pub fn dials_in(entrant: &Entrant) -> bool {
     matches!(entrant.source(), Some(Source::DialIn(_)))
 }

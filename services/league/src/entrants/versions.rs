@@ -10,7 +10,7 @@ use super::{Entrants, limits, roster};
 use crate::access::{Caller, Member};
 use crate::store::lookup::find;
 use crate::store::tables::tournaments::{self, Row};
-use crate::store::tables::{entrants, queue};
+use crate::store::tables::{entrants, names, queue};
 use crate::store::{self, Connection};
 
 const MAX_HASH_BYTES: usize = 200;
@@ -33,8 +33,13 @@ impl Entrants {
         entrant: Entrant,
         caller: Caller,
     ) -> Result<AddEntrantResponse> {
-        let entrant = roster::admit(entrant, caller)?;
+        let mut entrant = roster::admit(entrant, caller)?;
         let mut transaction = self.context.store.write().await?;
+        // What an admin enters under someone's name, as for an extension, is theirs.
+        if entrant.owner.is_empty() {
+            entrant.owner =
+                names::owner(&mut transaction, entrant.entry_name()).await?.unwrap_or_default();
+        }
         let mut row = open_ladder(&mut transaction, id).await?;
         roster::check_reachable(&row, &entrant)?;
         roster::keep_bundles(&mut transaction, std::slice::from_ref(&entrant)).await?;
@@ -96,14 +101,12 @@ pub async fn enter(
     let all = entrants::all(connection, row.id).await?;
     let previous = all.iter().enumerate().rfind(|(_, it)| it.entry_name() == entrant.entry_name());
     if let Some((number, previous)) = previous {
-        entrant.disqualified = previous.disqualified;
+        // Whoever is given a released name is given neither its logs nor its disqualification.
+        let is_new_owner = previous.retired && !roster::share_owner(&entrant, previous);
+        entrant.disqualified = previous.disqualified && !is_new_owner;
         if entrant.content_hash.is_empty() && entrant.player == previous.player {
             entrant.content_hash.clone_from(&previous.content_hash);
         }
-        // Whoever is given a released name is not given its logs.
-        let owners = [&entrant.owner, &previous.owner];
-        let is_new_owner =
-            previous.retired && owners[0] != owners[1] && !owners.contains(&&String::new());
         if (&entrant.content_hash, &entrant.player) == (&previous.content_hash, &previous.player)
             && !is_new_owner
         {

@@ -40,7 +40,8 @@ pub async fn delete(context: &Context, id: &str) -> Result<()> {
         deleted::mark(&mut transaction, row.id).await?;
         forget_unused(&mut transaction, digests).await?;
         context.commit(transaction).await?;
-        return sweep(context).await;
+        sweep(context).await?;
+        return Ok(context.store.drop_old_copies().await?);
     }
 }
 

@@ -42,6 +42,19 @@ pub async fn survey(context: &Context, name: &str) -> Result<DeleteEntrantRespon
     if name.is_empty() {
         return Err(status::invalid("name", "name the entrant to remove"));
     }
+    let found = holdings(context, name).await?;
+    let mut snapshot = context.store.read().await?;
+    if found == DeleteEntrantResponse::default() && names::count(&mut snapshot, name).await? == 0 {
+        let cause = match names::owner(&mut snapshot, name).await? {
+            Some(owner) => format!("{name} is a bot of {owner}: name its owner"),
+            None => format!("nothing here is of {name:?}"),
+        };
+        return Err(status::not_found("entrant", name, cause));
+    }
+    Ok(found)
+}
+
+async fn holdings(context: &Context, name: &str) -> Result<DeleteEntrantResponse> {
     let mut snapshot = context.store.read().await?;
     let (mut bots, mut tournament_ids) = (BTreeSet::new(), Vec::new());
     for id in tournaments::all(&mut snapshot).await? {
@@ -68,29 +81,16 @@ pub async fn survey(context: &Context, name: &str) -> Result<DeleteEntrantRespon
                 .map(|it| it.entry_name().to_owned()),
         );
     }
-    let found = DeleteEntrantResponse {
+    Ok(DeleteEntrantResponse {
         tokens: tokens::count_of_user(&mut snapshot, name).await?,
         bundles: bundles::holdings(&mut snapshot, name).await?.len() as u32,
         bots: bots.into_iter().collect(),
         tournament_ids,
-    };
-    if found == DeleteEntrantResponse::default() && names::count(&mut snapshot, name).await? == 0 {
-        let cause = match names::owner(&mut snapshot, name).await? {
-            Some(owner) => format!("{name} is a bot of {owner}: name its owner"),
-            None => format!("nothing here is of {name:?}"),
-        };
-        return Err(status::not_found("entrant", name, cause));
-    }
-    Ok(found)
+    })
 }
 
-/// Removes all that [`survey`] found, which was in the tournaments `ids`.
-pub async fn erase(
-    context: &Context,
-    verifier: &TokenVerifier,
-    name: &str,
-    ids: &[String],
-) -> Result<()> {
+/// Removes all that [`survey`] finds.
+pub async fn erase(context: &Context, verifier: &TokenVerifier, name: &str) -> Result<()> {
     let mut transaction = context.store.write().await?;
     tokens::forget_user(&mut transaction, name).await?;
     submissions::delete_of_owner(&mut transaction, name).await?;
@@ -98,12 +98,15 @@ pub async fn erase(
     verifier.forget();
 
     let mut digests = BTreeSet::new();
-    for id in ids {
-        let Some(numbers) = take_out(context, id, name, &mut digests).await? else { continue };
-        for batch in numbers.chunks(BATCH) {
-            anonymise_records(context, id, name, batch).await?;
+    // Others can challenge their bots for as long as those have names, so it looks twice.
+    for _ in 0..2 {
+        for id in &holdings(context, name).await?.tournament_ids {
+            let Some(numbers) = take_out(context, id, name, &mut digests).await? else { continue };
+            for batch in numbers.chunks(BATCH) {
+                anonymise_records(context, id, name, batch).await?;
+            }
+            anonymise_entries(context, id, name).await?;
         }
-        anonymise_entries(context, id, name).await?;
     }
     let mut transaction = context.store.write().await?;
     for holding in bundles::holdings(&mut transaction, name).await? {
@@ -114,7 +117,8 @@ pub async fn erase(
         names::remove(&mut transaction, bot).await?;
     }
     context.commit(transaction).await?;
-    deletion::sweep(context).await
+    deletion::sweep(context).await?;
+    Ok(context.store.drop_old_copies().await?)
 }
 
 /// Stops their bots from playing, adds their bundles to `digests`, and gives the numbers of their

@@ -121,11 +121,9 @@ impl SeasonService for Season {
             (self.context.clone(), identity(&request), request.into_inner());
         let found = erasure::survey(&context, &request.name).await?;
         if !request.validate_only {
-            let (verifier, ids) = (self.verifier.clone(), found.tournament_ids.clone());
-            to_the_end(
-                async move { erasure::erase(&context, &verifier, &request.name, &ids).await },
-            )
-            .await?;
+            let verifier = self.verifier.clone();
+            to_the_end(async move { erasure::erase(&context, &verifier, &request.name).await })
+                .await?;
             tracing::info!(by = by.name, "an entrant's data was removed");
         }
         Ok(Response::new(found))

@@ -95,6 +95,14 @@ impl Store {
         }
     }
 
+    /// Leaves no copy of what has been deleted in an SQLite store's log.
+    pub(crate) async fn drop_old_copies(&self) -> Result<()> {
+        match &*self.database {
+            Database::Sqlite(database) => database.empty_log().await,
+            Database::Postgres(_) => Ok(()),
+        }
+    }
+
     /// A transaction that may write, and that no other such transaction runs beside. Once it is
     /// committed, it is on the disk, and so is every write before it.
     pub(crate) async fn write(&self) -> Result<Transaction> {

@@ -132,8 +132,11 @@ impl Tournaments {
         let kind =
             if undo { CorrectionKind::Reinstatement } else { CorrectionKind::Disqualification };
         let round = draft.round_for(kind, number);
-        // In a ladder, that is every version.
-        for entrant in draft.entrants.iter_mut().filter(|it| it.entry_name() == name) {
+        // In a ladder, that is every version since the name was last released.
+        let latest = draft.entrants[number].clone();
+        let is_version =
+            |it: &&mut Entrant| it.entry_name() == name && roster::share_owner(it, &latest);
+        for entrant in draft.entrants.iter_mut().filter(is_version) {
             entrant.disqualified = !undo;
         }
         let reopened = self.commit(draft, kind, number, round).await?;

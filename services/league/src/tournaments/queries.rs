@@ -237,7 +237,10 @@ pub fn table(
         standings: table.rows,
         next_page_token: String::new(),
         games: played.len() as u64,
-        set_aside_games: u64::from(row.played).saturating_sub(played.len() as u64),
+        set_aside_games: match row.is_corrected() {
+            true => u64::from(row.played).saturating_sub(played.len() as u64),
+            false => 0,
+        },
         repeated_games: table.repeated_games,
         redundant_games: table.redundant_games,
         pools: table.pools,

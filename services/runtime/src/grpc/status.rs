@@ -52,7 +52,7 @@ pub fn damaged(cause: impl ToString) -> Status {
     Status::data_loss(format!(
         "the store is damaged: {}.\n`agon export` writes every game that can still be read. To go \
          on, restore a backup or, with nothing else using an SQLite store, rebuild it: \
-         sqlite3 agon.db .recover | sqlite3 recovered.db",
+         sqlite3 STORE 'PRAGMA writable_schema=ON' '.clone recovered.db'",
         excerpt(&cause.to_string(), MAX_MESSAGE_BYTES / 2)
     ))
 }

@@ -8,7 +8,7 @@ use axum::response::Response;
 
 use super::head::Head;
 use crate::html::paging::Pager;
-use crate::http::error::Result;
+use crate::http::error::{Error, Result};
 use crate::http::form::Fields;
 use crate::http::visitor::Visitor;
 use crate::pages::layout::{Layout, render};
@@ -48,6 +48,14 @@ impl Visitor {
 /// The games that a page's address asks for.
 pub fn request(id: &str, fields: &Fields) -> Result<ListResultsRequest> {
     let ending = ENDINGS.into_iter().find(|(name, _)| *name == fields.text("result"));
+    if ending.is_none() && !["", SET_ASIDE].contains(&fields.text("result")) {
+        let known: Vec<_> = ENDINGS.iter().map(|it| it.0).chain([SET_ASIDE]).collect();
+        return Err(Error::invalid(agon_runtime::text::unknown(
+            "result",
+            fields.text("result"),
+            &known,
+        )));
+    }
     Ok(ListResultsRequest {
         tournament_id: id.into(),
         page_size: 0,

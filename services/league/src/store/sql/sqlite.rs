@@ -89,6 +89,25 @@ impl Database {
         Ok(())
     }
 
+    /// Moves the log into the file and empties it, as soon as no reader is in it.
+    pub async fn empty_log(&self) -> Result<()> {
+        for _ in 0..50 {
+            let mut session = self.borrow(&self.writer, open_writer).await?;
+            let checkpoint =
+                session.run(super::query("PRAGMA wal_checkpoint(TRUNCATE)"), false).await?;
+            drop(session);
+            if checkpoint
+                .rows
+                .first()
+                .is_none_or(|row| row.at(0).is_ok_and(|is_busy: bool| !is_busy))
+            {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Ok(())
+    }
+
     pub fn check_files(&self) -> Result<()> {
         self.files.get().map_or(Ok(()), |files| files.check())
     }
