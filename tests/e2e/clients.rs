@@ -1,7 +1,8 @@
 //! The example clients, from generated stubs, against real servers with TLS and tokens.
 
 use crate::arena::Arena;
-use crate::harness::{Folder, Process, checkout};
+use crate::harness::{Folder, Process, checkout, until};
+use crate::transport::proxy::{IDLE, Nginx, league};
 
 pub const PYTHON_STUBS: &str = "agon proto --out proto
     python3 -m grpc_tools.protoc -I proto --python_out=. --grpc_python_out=. proto/agon/v1/*.proto";
@@ -14,20 +15,38 @@ pub fn shell(folder: &Folder, script: &str) -> Process {
     Process::start(folder.shell(&format!("{path}\n{script}")), b"")
 }
 
-/// `interpreter` runs the files of the folder `language`, which end in `extension`.
-fn every_example_works(stubs: &str, interpreter: &str, language: &str, extension: &str) {
+struct Language {
+    stubs: &'static str,
+    interpreter: &'static str,
+    folder: &'static str,
+    extension: &'static str,
+}
+
+const PYTHON: Language = Language {
+    stubs: PYTHON_STUBS,
+    interpreter: "env PYTHONPATH=. python3 -B",
+    folder: "python",
+    extension: "py",
+};
+const RUBY: Language =
+    Language { stubs: RUBY_STUBS, interpreter: "ruby -I.", folder: "ruby", extension: "rb" };
+
+impl Language {
+    fn run(&self, user: &Folder, name: &str, arguments: &str) -> Process {
+        let Self { interpreter, folder, extension, .. } = self;
+        let file = checkout(&format!("examples/clients/{folder}/{name}.{extension}"));
+        shell(user, &format!("exec {interpreter} '{}' {arguments}", file.display()))
+    }
+}
+
+fn every_example_works(language: &Language) {
     let arena = Arena::new("");
     let (admin, ada) = (&arena.admin, &arena.user("ada", "entrant"));
     for user in [admin, ada] {
-        shell(user, stubs).wait().ok();
+        shell(user, language.stubs).wait().ok();
     }
-    let examples = checkout("examples/clients").join(language);
-    let run = |user, name: &str, arguments: &str| {
-        shell(
-            user,
-            &format!("exec {interpreter} '{}/{name}.{extension}' {arguments}", examples.display()),
-        )
-    };
+    let examples = checkout("examples/clients").join(language.folder);
+    let run = |user, name: &str, arguments: &str| language.run(user, name, arguments);
     assert_eq!(
         std::fs::read_dir(&examples)
             .unwrap()
@@ -44,7 +63,7 @@ fn every_example_works(stubs: &str, interpreter: &str, language: &str, extension
 
     let server = run(ada, "server_bot", "127.0.0.1:0 cert.pem key.pem");
     let _dialled = run(ada, "dial_in_bot", "connect4 caller");
-    crate::harness::until("its ladder", || admin.agon("standings 2").status.filter(|it| *it == 0));
+    until("its ladder", || admin.agon("standings 2").status.filter(|it| *it == 0));
     admin.agon(&format!("enter 2 served={}", server.address(0))).ok();
     let result = arena.once_played(&["caller", "served"]);
     assert!(
@@ -57,11 +76,48 @@ fn every_example_works(stubs: &str, interpreter: &str, language: &str, extension
 #[test]
 #[ignore = "needs grpcio-tools for Python"]
 fn the_python_clients_work() {
-    every_example_works(PYTHON_STUBS, "env PYTHONPATH=. python3 -B", "python", "py");
+    every_example_works(&PYTHON);
 }
 
 #[test]
 #[ignore = "needs Ruby with grpc and grpc-tools"]
 fn the_ruby_clients_work() {
-    every_example_works(RUBY_STUBS, "ruby -I.", "ruby", "rb");
+    every_example_works(&RUBY);
+}
+
+/// One proxy cuts every stream that is quiet for a second, and the other only those with no heartbeat.
+async fn the_examples_last_behind_a_proxy(language: &Language) {
+    let (server, home) = league("league,web");
+    let (hasty, patient) = (Nginx::new(&server, &[(IDLE.0, " 1s;")]), Nginx::new(&server, &[IDLE]));
+    let (cut, kept) = (hasty.user(), patient.user());
+    for user in [&cut, &kept] {
+        shell(user, language.stubs).wait().ok();
+    }
+    let watcher = language.run(&cut, "tournament", "connect4 2 greedy random");
+    watcher.says("Waiting for the league");
+    kept.agon("tournament connect4 builtin:random --format ladder --detach").ok();
+    let bots = [(&cut, "cut"), (&kept, "kept")]
+        .map(|(user, name)| language.run(user, "dial_in_bot", &format!("connect4 {name}")));
+    bots[0].says("Waiting for the league");
+    until("the bot", || kept.agon("online").ok().contains("kept").then_some(()));
+    patient.outwait().await;
+    until("the silent stream's end", || (patient.ended("/Join") > 0).then_some(()));
+    assert_eq!(patient.ended("/Join"), 1);
+
+    let referee = home.with("AGON_TOKEN", crate::arena::ADMIN);
+    let _referee = referee.serve(&format!("referee --server {}", server.address(0)));
+    assert_eq!(watcher.wait().ok().matches("Game 1-").count(), 4);
+    bots.iter().for_each(|bot| drop(bot.after("Game over")));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs nginx, and grpcio-tools for Python"]
+async fn the_python_clients_last_behind_a_proxy() {
+    the_examples_last_behind_a_proxy(&PYTHON).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs nginx, and Ruby with grpc and grpc-tools"]
+async fn the_ruby_clients_last_behind_a_proxy() {
+    the_examples_last_behind_a_proxy(&RUBY).await;
 }

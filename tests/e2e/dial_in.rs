@@ -20,12 +20,12 @@ fn nobody_forfeited(result: &Value) -> bool {
 }
 
 /// One stream of the bot `ada`, which hangs up when it is dropped.
-struct Line(mpsc::UnboundedSender<JoinRequest>, Streaming<JoinResponse>);
+pub struct Line(mpsc::UnboundedSender<JoinRequest>, pub Streaming<JoinResponse>);
 
 impl Line {
-    async fn open(league: &Channel) -> Self {
+    pub async fn open(league: &Channel) -> Self {
         let (say, said) = mpsc::unbounded_channel();
-        let hello = Hello { name: "ada".into(), game: "connect4".into() };
+        let hello = Hello { name: "ada".into(), game: "connect4".into(), heartbeats: false };
         say.send(JoinRequest { event: Some(Said::Hello(hello)) }).unwrap();
         let told = league.dial_in().join(UnboundedReceiverStream::new(said)).await.unwrap();
         Self(say, told.into_inner())
@@ -206,4 +206,14 @@ async fn a_bot_is_not_charged_while_the_league_is_frozen_but_still_loses_by_sile
     assert_eq!(line.turn().await.number, first.number + 4);
     let record = until("the forfeit", || arena.admin.records("").pop());
     assert_eq!(record["reason"], "timeout", "{record}");
+}
+
+#[tokio::test]
+async fn a_heartbeat_that_was_not_asked_for_closes_the_connection() {
+    let arena = Arena::new("league");
+    let mut line = Line::open(&arena.channel(ADMIN)).await;
+    line.1.message().await.unwrap();
+    line.0.send(JoinRequest { event: Some(Said::Heartbeat(Default::default())) }).unwrap();
+    let refusal = line.1.message().await.unwrap_err();
+    assert!(refusal.message().contains("a heartbeat with none to answer"), "{refusal}");
 }

@@ -1,5 +1,8 @@
 //! What a server does with a call's deadline, a client that gets HTTP/2 wrong, and another user.
 
+pub mod proxy;
+mod stock_clients;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;

@@ -22,3 +22,11 @@ def secret() -> str:
 
 # Pass this as the metadata of every call.
 TOKEN = (("authorization", "Bearer " + secret()),)
+# What a stream may end with when the server restarts, or a proxy cuts it. Calling again mends these.
+BROKEN = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+}

@@ -9,7 +9,7 @@ from agon.v1.league_pb2 import CreateTournamentRequest, GetStandingsRequest, Wat
 from agon.v1.league_pb2_grpc import LeagueServiceStub
 from agon.v1.record_pb2 import Player, Record
 from agon.v1.tournament_pb2 import TOURNAMENT_STATE_PAUSED, Entrant, TournamentSpec
-from connection import TOKEN, connect
+from connection import BROKEN, TOKEN, connect
 
 league = LeagueServiceStub(connect())
 
@@ -27,9 +27,9 @@ def results(tournament_id: str) -> Iterator[Record]:
                 sys.exit(f"Tournament {tournament_id} is paused. {news.progress.failure}")
             return
         except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE:
+            if error.code() not in BROKEN:
                 raise
-            print("Waiting for the league", file=sys.stderr)
+            print("Waiting for the league:", error.details(), file=sys.stderr)
             time.sleep(1)
 
 

@@ -5,6 +5,8 @@ require "grpc"
 SECRET = ENV["AGON_TOKEN_FILE"] ? File.read(ENV["AGON_TOKEN_FILE"]).strip : ENV["AGON_TOKEN"]
 # Pass this as the metadata of every call.
 TOKEN = { "authorization" => "Bearer #{SECRET}" }.freeze
+# What a stream may end with when the server restarts, or a proxy cuts it. Calling again mends these.
+BROKEN = [GRPC::Unavailable, GRPC::Internal, GRPC::Unknown, GRPC::Cancelled, GRPC::DeadlineExceeded].freeze
 
 def connect(service)
   scheme, _, address = ENV.fetch("AGON_SERVER", "127.0.0.1:7460").rpartition("://")

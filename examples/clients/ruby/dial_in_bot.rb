@@ -11,15 +11,17 @@ entered = league.enter_ladder(EnterLadderRequest.new(name:, game:), metadata: TO
 puts "#{name} is in ladder #{entered.tournament_id}"
 
 loop do
-  outbox = Queue.new << JoinRequest.new(hello: { name:, game: })
+  outbox = Queue.new << JoinRequest.new(hello: { name:, game:, heartbeats: true })
   requests = Enumerator.produce { outbox.pop or raise StopIteration }
   league.join(requests, metadata: TOKEN).each do |event|
     case event.event
     when :turn then outbox << JoinRequest.new(answer: { move: event.turn.legal_moves.to_a.sample })
+    when :heartbeat then outbox << JoinRequest.new(heartbeat: {})
     when :end then puts "Game over: #{event.end.outcome&.reason}"
     end
   end
-rescue GRPC::Unavailable
+rescue *BROKEN => e
+  warn "Waiting for the league: #{e.details}"
   # The line has broken. A match in play goes on if the bot is back within 10 seconds.
   outbox.close
   sleep 1

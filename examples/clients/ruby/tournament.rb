@@ -15,8 +15,8 @@ def each_result(league, tournament_id, &)
       request.cursor = news.cursor
       progress = news.progress
     end
-  rescue GRPC::Unavailable
-    warn "Waiting for the league"
+  rescue *BROKEN => e
+    warn "Waiting for the league: #{e.details}"
     sleep 1
     retry
   end

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use agon_proto::v1::live_service_server::LiveService;
 use agon_proto::v1::{self, ListedLiveMatch, Role, WatchMatchResponse};
-use agon_runtime::{page, status};
+use agon_runtime::{HEARTBEAT, page, status};
 use prost::Message;
 use tokio::time::Instant;
 use tokio_stream::wrappers::ReceiverStream;
@@ -94,18 +94,18 @@ impl LiveService for Live {
 }
 
 impl Live {
-    /// Sends a match each time that it has changed, until it is no longer in play.
+    /// Sends a match each time that it has changed, and as a heartbeat, until it is no longer in play.
     async fn follow_match(
         self,
         id: MatchId,
         secrets_withheld: bool,
         watcher: Watcher<WatchMatchResponse>,
     ) -> Result<()> {
-        let (mut sent, mut remind_at) = (None, Instant::now());
+        let (mut sent, mut sent_at, mut remind_at) = (None, Instant::now(), Instant::now());
         loop {
             let mut snapshot = self.context.store.read().await?;
             let Some(moves) = live::moves(&mut snapshot, id).await? else { return Ok(()) };
-            let is_news = sent.replace(moves) != Some(moves);
+            let is_news = sent.replace(moves) != Some(moves) || sent_at.elapsed() >= HEARTBEAT;
             let news = if is_news { Some(live::get(&mut snapshot, id).await?) } else { None };
             drop(snapshot);
             if let Some(mut shown) = news {
@@ -113,6 +113,7 @@ impl Live {
                     (shown.view, shown.drawing) = (None, String::new());
                 }
                 let _ = watcher.send(Ok(WatchMatchResponse { r#match: Some(shown) })).await;
+                sent_at = Instant::now();
             }
             tokio::time::sleep(POLL).await;
             if remind_at <= Instant::now() {

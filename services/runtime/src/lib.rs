@@ -34,7 +34,7 @@ pub use gate::{
     Authority, Limits, TokenVerifier, identity, is_in_process, is_open, open_admission, role_name,
 };
 pub use grpc::deadline::patience;
-pub use grpc::{MAX_MESSAGE_BYTES, page, status};
+pub use grpc::{HEARTBEAT, MAX_MESSAGE_BYTES, page, status};
 pub use net::accept::Peer;
 pub use net::dial::BadAddress;
 pub use net::tls;

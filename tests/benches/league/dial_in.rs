@@ -36,13 +36,13 @@ struct Table {
 async fn line(league: Channel, name: String, table: Arc<Mutex<Table>>) {
     let (outbox, said) = mpsc::unbounded_channel();
     let say = |event| outbox.send(JoinRequest { event: Some(event) }).unwrap();
-    say(Said::Hello(Hello { name, game: "zener".into() }));
+    say(Said::Hello(Hello { name, game: "zener".into(), heartbeats: false }));
     let mut told =
         league.dial_in().join(UnboundedReceiverStream::new(said)).await.unwrap().into_inner();
     let mut id = String::new();
     loop {
         match told.message().await.unwrap().unwrap().event.unwrap() {
-            Told::Welcome(_) => {}
+            Told::Welcome(_) | Told::Heartbeat(_) => {}
             Told::Start(start) => id = start.match_id,
             Told::Turn(turn) => {
                 let think = {

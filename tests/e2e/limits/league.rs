@@ -99,7 +99,8 @@ async fn names_and_lines_hold_to_their_limits() {
         ("A dial-in bot's connections at one replica", "ResourceExhausted", &|n| {
             let mut lines = lines.borrow_mut();
             (lines.len()..n).try_for_each(|_| {
-                let hello = Hello { name: "ada".into(), game: "connect4".into() };
+                let hello =
+                    Hello { name: "ada".into(), game: "connect4".into(), heartbeats: false };
                 let hello = JoinRequest { event: Some(join_request::Event::Hello(hello)) };
                 let said = tokio_stream::once(hello).chain(tokio_stream::pending());
                 called(async { ada.dial_in().join(said).await.map(|line| lines.push(line)) })

@@ -68,7 +68,11 @@ async fn dial_in(league: Channel, breaks: Vec<usize>) {
     for away in breaks.into_iter().map(Some).chain([None]) {
         let (say, said) = mpsc::unbounded_channel();
         let say = move |event| say.send(JoinRequest { event: Some(event) }).unwrap();
-        say(join_request::Event::Hello(Hello { name: "ada".into(), game: "connect4".into() }));
+        say(join_request::Event::Hello(Hello {
+            name: "ada".into(),
+            game: "connect4".into(),
+            heartbeats: false,
+        }));
         let line = league.dial_in().join(UnboundedReceiverStream::new(said)).await;
         let mut told = line.unwrap().into_inner().map(|it| it.unwrap().event);
         told.any(|event| matches!(event, Some(join_response::Event::Turn(_)))).await;

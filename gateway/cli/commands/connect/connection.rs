@@ -74,13 +74,13 @@ impl Connections {
 
     /// One stream, from its hello to its close. The inner error is this process's own.
     async fn dial(&self) -> tonic::Result<Result<()>> {
-        // It holds no more than a hello, an answer and a goodbye.
+        // It holds no more than a hello, an answer, heartbeats and a goodbye.
         let (outbox, said) = mpsc::unbounded_channel();
         let say = |event| drop(outbox.send(JoinRequest { event: Some(event) }));
         say(Said::Hello(self.hello.clone()));
         let playing = async {
             let told = self.league.dial_in().join(UnboundedReceiverStream::new(said)).await?;
-            self.play(told.into_inner(), |answer| say(Said::Answer(answer))).await
+            self.play(told.into_inner(), say).await
         };
         let leaving = async {
             self.stop.draining().await;
@@ -96,14 +96,15 @@ impl Connections {
     async fn play(
         &self,
         mut told: Streaming<JoinResponse>,
-        answer: impl Fn(PlayResponse),
+        say: impl Fn(Said),
     ) -> tonic::Result<Result<()>> {
+        let answer = |answer| say(Said::Answer(answer));
         let mut seat = None;
-        let mut next = told.message().await?;
+        let mut next = next_event(&mut told, &say).await?;
         while let Some(JoinResponse { event }) = next {
             match (event, &mut seat) {
                 (Some(Told::Welcome(welcome)), _) if self.is_news(true) => {
-                    let (Hello { name, game }, owner) = (&self.hello, welcome.owner);
+                    let (Hello { name, game, .. }, owner) = (&self.hello, welcome.owner);
                     terminal::note(plain(&format!("{name} is online for {game}, as {owner}'s.")));
                 }
                 (Some(Told::Start(start)), _) => {
@@ -115,7 +116,7 @@ impl Connections {
                     played.moves += if turn.probe { 0 } else { turn.moves.len() };
                     tokio::select! {
                         given = ask(stream, turn) => answer(played.noted(given)),
-                        early = told.message() => {
+                        early = next_event(&mut told, &say) => {
                             // The match is over, but the connection is not free until it answers.
                             answer(PlayResponse::default());
                             next = early?;
@@ -134,9 +135,22 @@ impl Connections {
                 }
                 _ => {}
             }
-            next = told.message().await?;
+            next = next_event(&mut told, &say).await?;
         }
         Ok(Ok(()))
+    }
+}
+
+/// The league's next message, having sent back any heartbeats that come before it.
+async fn next_event(
+    told: &mut Streaming<JoinResponse>,
+    say: &impl Fn(Said),
+) -> tonic::Result<Option<JoinResponse>> {
+    loop {
+        match told.message().await? {
+            Some(JoinResponse { event: Some(Told::Heartbeat(it)) }) => say(Said::Heartbeat(it)),
+            other => return Ok(other),
+        }
     }
 }
 

@@ -60,7 +60,7 @@ pub async fn run(args: Args) -> Result<()> {
     // The league may know games that this machine does not.
     let game = stack.games.game(&args.game).await.map_or(args.game, |game| game.name);
     let (entrant, source) = bots::one_entrant(&stack, &game, args.bot).await?;
-    let hello = Hello { name: entrant.entry_name().into(), game };
+    let hello = Hello { name: entrant.entry_name().into(), game, heartbeats: true };
     if let Some(ladder) = args.enter {
         enter(&league, &hello, ladder, entrant.content_hash.clone()).await?;
     }
@@ -102,7 +102,7 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 async fn enter(league: &Channel, hello: &Hello, ladder: String, hash: String) -> Result<()> {
-    let Hello { name, game } = hello.clone();
+    let Hello { name, game, .. } = hello.clone();
     let request = EnterLadderRequest { name, game, tournament_id: ladder, content_hash: hash };
     let entered = league.dial_in().enter_ladder(request).await?.into_inner();
     let name = entered.entrant.unwrap_or_default().name();

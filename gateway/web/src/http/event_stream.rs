@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::sync::{Arc, Weak};
 
-use agon_runtime::Stop;
+use agon_runtime::{HEARTBEAT, Stop};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use parking_lot::Mutex;
@@ -66,7 +66,7 @@ impl Streams {
         });
         let events = ReceiverStream::new(received).map(Ok::<_, Infallible>);
         // The header keeps a proxy from holding events back.
-        let events = Sse::new(events).keep_alive(KeepAlive::default());
+        let events = Sse::new(events).keep_alive(KeepAlive::new().interval(HEARTBEAT));
         Ok(([("x-accel-buffering", "no")], events).into_response())
     }
 }

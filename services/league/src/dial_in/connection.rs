@@ -6,12 +6,14 @@ use agon_proto::time::{from_proto, to_proto};
 use agon_proto::v1::join_request::Event as FromBot;
 use agon_proto::v1::join_response::Event as ToBot;
 use agon_proto::v1::play_request::Event as FromReferee;
-use agon_proto::v1::{End, Fault, FaultKind, JoinRequest, JoinResponse, PlayResponse, Welcome};
+use agon_proto::v1::{
+    End, Fault, FaultKind, Heartbeat, JoinRequest, JoinResponse, PlayResponse, Welcome,
+};
 use agon_proto::{ELAPSED_HEADER, MAX_MOVE_BYTES};
 use agon_runtime::text::excerpt;
-use agon_runtime::{Stop, TurnTimer, status};
+use agon_runtime::{HEARTBEAT, Stop, TurnTimer, status};
 use tokio::sync::mpsc;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Result, Status, Streaming};
 
@@ -34,6 +36,10 @@ pub struct BotConnection {
     owes_answer: bool,
     said_goodbye: bool,
     is_leaving: bool,
+    /// When the next heartbeat is due, if the bot wants them.
+    next_heartbeat: Option<Instant>,
+    /// How many it may still send back. A bot that sent them freely could hold up its own timer.
+    heartbeats_owed: u64,
 }
 
 impl BotConnection {
@@ -41,13 +47,22 @@ impl BotConnection {
     pub fn open(
         registration: Registration,
         welcome: Welcome,
+        wants_heartbeats: bool,
         from_bot: Streaming<JoinRequest>,
         stop: Stop,
     ) -> ReceiverStream<Result<JoinResponse>> {
         let (to_bot, told) = mpsc::channel(BACKLOG);
-        let (owes_answer, said_goodbye, is_leaving) = (false, false, false);
-        let mut connection =
-            Self { registration, from_bot, to_bot, stop, owes_answer, said_goodbye, is_leaving };
+        let mut connection = Self {
+            registration,
+            from_bot,
+            to_bot,
+            stop,
+            owes_answer: false,
+            said_goodbye: false,
+            is_leaving: false,
+            next_heartbeat: wants_heartbeats.then(|| Instant::now() + HEARTBEAT),
+            heartbeats_owed: 0,
+        };
         tokio::spawn(async move {
             let ending = match connection.serve(welcome).await {
                 Ok(()) if connection.said_goodbye => None,
@@ -156,27 +171,61 @@ impl BotConnection {
     async fn receive(&mut self) -> Result<Option<PlayResponse>> {
         let hung_up = || Status::cancelled("the bot hung up");
         let refuse = |cause| Err(status::invalid("event", cause));
-        tokio::select! {
-            biased;
-            () = self.stop.draining(), if !self.is_leaving => {}
-            said = self.from_bot.message() => match said {
-                Ok(Some(said)) => match said.event {
-                    Some(FromBot::Answer(answer)) if self.owes_answer => {
-                        self.owes_answer = false;
-                        return Ok(Some(answer));
-                    }
-                    Some(FromBot::Goodbye(_)) if !self.said_goodbye => self.said_goodbye = true,
-                    Some(FromBot::Answer(_)) => return refuse("the bot answered with no turn to answer"),
-                    _ => return refuse("the bot sent more than a hello, answers and a goodbye"),
-                },
+        loop {
+            let due = self.next_heartbeat;
+            let heartbeat = async move {
+                sleep_until(due?).await;
+                Some(())
+            };
+            let said = tokio::select! {
+                biased;
+                () = self.stop.draining(), if !self.is_leaving => break,
+                said = self.from_bot.message() => said,
+                () = self.to_bot.closed() => return Err(hung_up()),
+                Some(()) = heartbeat => {
+                    self.send_heartbeat()?;
+                    continue;
+                }
+            };
+            let event = match said {
+                Ok(Some(said)) => said.event,
                 Err(cause) if is_worth_telling(&cause) => return Err(cause),
                 Ok(None) | Err(_) => return Err(hung_up()),
-            },
-            () = self.to_bot.closed() => return Err(hung_up()),
+            };
+            match event {
+                Some(FromBot::Answer(answer)) if self.owes_answer => {
+                    self.owes_answer = false;
+                    return Ok(Some(answer));
+                }
+                Some(FromBot::Goodbye(_)) if !self.said_goodbye => {
+                    self.said_goodbye = true;
+                    break;
+                }
+                Some(FromBot::Heartbeat(_)) if self.heartbeats_owed > 0 => {
+                    self.heartbeats_owed -= 1
+                }
+                Some(FromBot::Heartbeat(_)) => {
+                    return refuse("the bot sent a heartbeat with none to answer");
+                }
+                Some(FromBot::Answer(_)) => {
+                    return refuse("the bot answered with no turn to answer");
+                }
+                _ => return refuse("the bot sent more than a hello, answers and a goodbye"),
+            }
         }
         self.is_leaving = true;
         self.registration.withdraw();
         Ok(None)
+    }
+
+    /// Sends none to a bot that is behind with its reading, so that heartbeats never fill the backlog.
+    fn send_heartbeat(&mut self) -> Result<()> {
+        self.next_heartbeat = Some(Instant::now() + HEARTBEAT);
+        if self.to_bot.capacity() == BACKLOG {
+            self.send(ToBot::Heartbeat(Heartbeat {}))?;
+            self.heartbeats_owed += 1;
+        }
+        Ok(())
     }
 
     fn send(&self, event: ToBot) -> Result<()> {

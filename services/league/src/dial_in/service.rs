@@ -44,7 +44,7 @@ impl DialInService for DialIn {
             () = self.context.stop.draining() => return Err(stopping()),
             first = said.message() => first?.and_then(|first| first.event),
         };
-        let Some(Event::Hello(Hello { name, game })) = first else {
+        let Some(Event::Hello(Hello { name, game, heartbeats })) = first else {
             return Err(status::invalid("hello", "the first message must be a hello"));
         };
         self.context.rules.get_game(&game).await?;
@@ -56,6 +56,7 @@ impl DialInService for DialIn {
         Ok(Response::new(BotConnection::open(
             registration,
             Welcome { owner: by.name },
+            heartbeats,
             said,
             self.context.stop.clone(),
         )))

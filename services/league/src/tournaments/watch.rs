@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use agon_proto::v1::{TournamentState, WatchTournamentRequest, WatchTournamentResponse};
+use agon_runtime::HEARTBEAT;
+use tokio::time::Instant;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Result;
 
@@ -38,7 +40,7 @@ impl Tournaments {
         watcher: Watcher<WatchTournamentResponse>,
     ) -> Result<()> {
         let mut changes = self.context.changes();
-        let mut last_sent = None;
+        let (mut last_sent, mut sent_at) = (None, Instant::now());
         loop {
             let mut snapshot = self.context.store.read().await?;
             let row = load(&mut snapshot, id).await?;
@@ -53,13 +55,15 @@ impl Tournaments {
 
             cursor = stored.last().map_or(row.last_sequence, |last| last.sequence);
             let is_over = row.state != TournamentState::Running && progress.running == 0;
-            if !stored.is_empty() || last_sent.as_ref() != Some(&progress) {
+            let is_news = !stored.is_empty() || last_sent.as_ref() != Some(&progress);
+            if is_news || sent_at.elapsed() >= HEARTBEAT {
                 let records = stored.into_iter().map(|stored| stored.record).collect();
                 last_sent = Some(progress);
                 let progress = last_sent.clone();
                 let news =
                     WatchTournamentResponse { progress, records, cursor: cursor.unsigned_abs() };
                 let _ = watcher.send(Ok(news)).await;
+                sent_at = Instant::now();
             }
             if cursor >= row.last_sequence {
                 if is_over {

@@ -37,6 +37,7 @@ use crate::gate::{Authority, Gate, InProcess};
 use crate::grpc::MAX_MESSAGE_BYTES;
 use crate::net::accept::Peer;
 use crate::net::dial::{Address, BadAddress};
+use crate::rules::replay_size;
 use crate::telemetry;
 
 /// A channel to a set of services. Clones share its connections.
@@ -277,6 +278,7 @@ impl Service<http::Request<Body>> for Channel {
         if let Some(token) = &self.token {
             request.headers_mut().insert(http::header::AUTHORIZATION, token.clone());
         }
+        replay_size::announce(&mut request);
         match &mut self.route {
             Route::Owner(routes, _) => {
                 request.extensions_mut().insert(InProcess);

@@ -2,6 +2,7 @@
 
 pub mod channel;
 mod lookups;
+mod plain_http;
 pub mod records;
 pub mod remote;
 pub mod shortcut;

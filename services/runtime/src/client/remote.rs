@@ -17,6 +17,7 @@ use tonic::body::Body;
 use tonic::{Code, Result, Status};
 use tower::ServiceExt;
 
+use super::plain_http;
 use crate::grpc::contract;
 use crate::grpc::status::PUSHBACK;
 use crate::net::dial::{Address, NoConnection};
@@ -130,7 +131,9 @@ impl Remote {
 
     async fn send(&self, request: Request<Body>) -> Answer {
         let lane = self.turn.fetch_add(1, Ordering::Relaxed) % self.lanes.len();
-        self.lanes[lane].clone().oneshot(request).await.map_err(|error| self.unreachable(error))
+        let sent = self.lanes[lane].clone().oneshot(request).await;
+        let response = sent.map_err(|error| self.unreachable(error))?;
+        Ok(plain_http::refusal(&self.written, &response).map_or(response, Status::into_http))
     }
 
     /// Names the address and the root cause, where tonic would say only "transport error". The

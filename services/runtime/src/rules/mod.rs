@@ -3,5 +3,6 @@
 mod fingerprint;
 pub mod openings;
 pub mod replay;
+pub(crate) mod replay_size;
 pub mod view;
 mod without_programs;

@@ -13,8 +13,7 @@ use crate::gate::{Gate, TokenVerifier};
 use crate::net::accept::{OTHER_USER, Peer};
 use crate::net::dial::is_loopback;
 
-const SENT: &str =
-    "authorization, content-type, grpc-timeout, traceparent, x-grpc-web, x-user-agent";
+const SENT: &str = "agon-max-message-bytes, authorization, content-type, grpc-timeout, traceparent, x-grpc-web, x-user-agent";
 const READ: &str = "grpc-message, grpc-retry-pushback-ms, grpc-status, grpc-status-details-bin";
 
 /// A site whose pages may call a server by gRPC-Web, such as `https://arena.example.org`.
@@ -61,11 +60,12 @@ pub async fn call(
         return Ok(text(StatusCode::MISDIRECTED_REQUEST, REBOUND));
     }
     let mut response = match *request.method() {
-        Method::POST => GrpcWebLayer::new().layer(gate).oneshot(request).await?,
-        Method::OPTIONS => Response::default(),
-        _ => {
-            text(StatusCode::METHOD_NOT_ALLOWED, "this port serves gRPC and gRPC-Web, and no pages")
+        Method::POST if is_grpc(&request) => {
+            GrpcWebLayer::new().layer(gate).oneshot(request).await?
         }
+        Method::POST => text(StatusCode::UNSUPPORTED_MEDIA_TYPE, NOT_GRPC),
+        Method::OPTIONS => Response::default(),
+        _ => text(StatusCode::METHOD_NOT_ALLOWED, NOT_GRPC),
     };
     if let Some(origin) = origin {
         response.headers_mut().extend([
@@ -78,6 +78,15 @@ pub async fn call(
         ]);
     }
     Ok(response)
+}
+
+const NOT_GRPC: &str = "this port serves gRPC and gRPC-Web, and no pages or plain JSON. For results \
+    as JSON, ask the pages' port (--http) for a page with .json added, such as /tournaments/3.json. \
+    To make a call in JSON, use grpcurl: `grpcurl HOST:PORT list` names the services";
+
+fn is_grpc<T>(request: &Request<T>) -> bool {
+    let kind = request.headers().get(header::CONTENT_TYPE);
+    kind.is_some_and(|kind| kind.as_bytes().to_ascii_lowercase().starts_with(b"application/grpc"))
 }
 
 /// Serves a page, unless its connection is refused or the name that it is asked by is suspect.

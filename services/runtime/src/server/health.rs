@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use http::StatusCode;
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::service::Routes;
-use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
+use tonic::{Request, Response, Result, Status};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_server::{self, HealthServer};
+use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use crate::stop::Stop;
 
@@ -49,38 +52,76 @@ impl Health {
     }
 
     /// Adds gRPC's health service. The named services follow this health until `stop` drains.
-    pub(crate) async fn add_to(
-        &self,
-        routes: Routes,
-        names: &[&'static str],
-        stop: &Stop,
-    ) -> Routes {
-        let (reporter, service) = tonic_health::server::health_reporter();
-        let mut causes = self.causes.subscribe();
-        let mut is_serving = causes.borrow_and_update().is_empty();
-        report(&reporter, names, is_serving).await;
-        let (names, stop) = (names.to_vec(), stop.clone());
-        tokio::spawn(async move {
-            let following = async {
-                while causes.wait_for(|causes| causes.is_empty() != is_serving).await.is_ok() {
-                    is_serving = !is_serving;
-                    report(&reporter, &names, is_serving).await;
-                }
-                std::future::pending().await
-            };
-            tokio::select! {
-                () = following => {}
-                () = stop.draining() => report(&reporter, &names, false).await,
-            }
-        });
-        routes.add_service(service.max_decoding_message_size(4 << 10))
+    pub(crate) fn add_to(&self, routes: Routes, names: &[&'static str], stop: &Stop) -> Routes {
+        let service =
+            HealthService { health: self.clone(), names: names.into(), stop: stop.clone() };
+        routes.add_service(HealthServer::new(service).max_decoding_message_size(4 << 10))
     }
 }
 
-/// Sets the health of each named service, and of the server as a whole.
-async fn report(reporter: &HealthReporter, names: &[&str], is_serving: bool) {
-    let status = if is_serving { ServingStatus::Serving } else { ServingStatus::NotServing };
-    for name in names.iter().chain(&[""]) {
-        reporter.set_service_status(name, status).await;
+/// `grpc.health.v1.Health`. tonic's own never ends a watch, and refuses one of an unknown service.
+#[derive(Clone)]
+struct HealthService {
+    health: Health,
+    names: Arc<[&'static str]>,
+    stop: Stop,
+}
+
+impl HealthService {
+    /// The empty name stands for the server as a whole.
+    fn status(&self, name: &str) -> ServingStatus {
+        if !name.is_empty() && !self.names.contains(&name) {
+            ServingStatus::ServiceUnknown
+        } else if self.stop.is_draining() || !self.health.causes.borrow().is_empty() {
+            ServingStatus::NotServing
+        } else {
+            ServingStatus::Serving
+        }
+    }
+
+    /// Sends each change. It ends when the server stops, which would otherwise wait for it.
+    async fn follow(self, name: String, watcher: mpsc::Sender<Result<HealthCheckResponse>>) {
+        let (mut causes, mut sent) = (self.health.causes.subscribe(), None);
+        loop {
+            let (is_last, status) = (self.stop.is_draining(), self.status(&name));
+            if sent.replace(status) != Some(status) {
+                let _ = watcher.send(Ok(HealthCheckResponse { status: status.into() })).await;
+            }
+            if is_last {
+                let _ = watcher.send(Err(Status::unavailable("this server is stopping"))).await;
+                return;
+            }
+            tokio::select! {
+                _ = causes.changed() => {}
+                () = self.stop.draining() => {}
+                () = watcher.closed() => return,
+            }
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl health_server::Health for HealthService {
+    type WatchStream = ReceiverStream<Result<HealthCheckResponse>>;
+
+    async fn check(
+        &self,
+        request: Request<HealthCheckRequest>,
+    ) -> Result<Response<HealthCheckResponse>> {
+        match self.status(&request.get_ref().service) {
+            ServingStatus::ServiceUnknown => {
+                Err(Status::not_found("this server has no such service"))
+            }
+            status => Ok(Response::new(HealthCheckResponse { status: status.into() })),
+        }
+    }
+
+    async fn watch(
+        &self,
+        request: Request<HealthCheckRequest>,
+    ) -> Result<Response<Self::WatchStream>> {
+        let (watcher, changes) = mpsc::channel(1);
+        tokio::spawn(self.clone().follow(request.into_inner().service, watcher));
+        Ok(Response::new(ReceiverStream::new(changes)))
     }
 }

@@ -161,7 +161,6 @@ impl Listener {
         let routes = services
             .health
             .add_to(services.routes, &services.names, &stop)
-            .await
             .add_service(reflection(&services.names).build_v1()?)
             .add_service(reflection(&services.names).build_v1alpha()?);
         let gate = Gate { routes: routes.prepare(), verifier: services.verifier };
@@ -196,7 +195,6 @@ impl Listener {
         let health = services.health.clone();
         let probes = health
             .add_to(Routes::default(), &services.names, &stop)
-            .await
             .into_axum_router()
             .route("/healthz", get(async move || health.page()))
             .route("/livez", get(async || "alive\n"))

@@ -23,6 +23,7 @@ use crate::client::channel::Channel;
 use crate::client::shortcut::{Seats, Shortcuts};
 use crate::gate::{Gate, TokenVerifier};
 use crate::grpc::MAX_MESSAGE_BYTES;
+use crate::rules::replay_size::SizedReplays;
 
 /// A set of services, at most one of each kind.
 #[derive(Clone, Debug, Default)]
@@ -83,8 +84,8 @@ impl Services {
     pub fn rules(mut self, service: impl RulesService) -> Self {
         let service = Arc::new(service);
         self.shortcuts.rules = Some(service.clone());
-        let server =
-            RulesServiceServer::from_arc(service).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let server = RulesServiceServer::new(SizedReplays(service))
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
         self.routes = self.routes.add_service(server);
         self.names.push(rules_service_server::SERVICE_NAME);
         self
