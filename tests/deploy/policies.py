@@ -1,4 +1,4 @@
-"""Judges connections by network policies, since the test's cluster does not enforce them."""
+"""Judges connections by network policies, for a cluster that may not enforce them."""
 
 from shell import Json
 
@@ -7,10 +7,11 @@ Labels = dict[str, str]
 
 def selects(selector: Json, labels: Labels) -> bool:
     expressions = selector.get("matchExpressions", [])
-    if any(it["operator"] != "In" for it in expressions):
-        raise NotImplementedError(selector)
+    wanted = {"In": True, "NotIn": False}
     has_labels = selector.get("matchLabels", {}).items() <= labels.items()
-    return has_labels and all(labels.get(it["key"]) in it["values"] for it in expressions)
+    return has_labels and all(
+        (labels.get(it["key"]) in it["values"]) == wanted[it["operator"]] for it in expressions
+    )
 
 
 def admits(rule: Json, peers: str, peer: Labels, port: int) -> bool:

@@ -1,6 +1,7 @@
 """Runs commands, waits for events, and compares a tournament with an undisturbed one."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -70,6 +71,11 @@ def play_alone(image: str, folder: Path, jobs: int) -> tuple[Json, str]:
     printed = run("docker", "run", *container, image, "-c", script, timeout=7200)
     standings, end = json.JSONDecoder().raw_decode(printed)
     return standings, printed[end:].strip()
+
+
+def renumber(records: str, tournament: str) -> str:
+    """A tournament's records, numbered as if it were a store's first."""
+    return re.sub(rf'("(?:id|tournament)": ?"){tournament}\b', r"\g<1>1", records)
 
 
 def compare(standings: Json, records: str, alone: tuple[Json, str]) -> None:

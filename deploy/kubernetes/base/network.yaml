@@ -11,10 +11,27 @@ spec:
     - from: [{namespaceSelector: {}}]
       ports: [{port: 7470}, {port: 7471}]
   egress:
-    # Within the namespace, it is the other end that decides.
-    - to: [{podSelector: {}}]
+    # Within the namespace, it is the other end that decides. The next policy has the other pods.
+    - to:
+        - podSelector:
+            matchExpressions:
+              - {key: app.kubernetes.io/name, operator: NotIn, values: [postgres, rules, solver]}
     # Clusters differ in where their DNS is.
     - ports: [{port: 53, protocol: UDP}, {port: 53}]
+---
+# This must not select the pods that are guarded. kube-router lets a connection in to a pod if any
+# policy of that pod's matches it, even by a rule for egress.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: clients
+spec:
+  podSelector:
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: NotIn, values: [postgres, rules, solver]}
+  policyTypes: [Egress]
+  egress:
+    - to: [{podSelector: {}}]
 ---
 # The two doors. Both ask for a token.
 apiVersion: networking.k8s.io/v1

@@ -38,6 +38,7 @@ spec:
             - {name: data, mountPath: /var/lib/postgresql/data}
             - {name: sockets, mountPath: /var/run/postgresql}
             - {name: tmp, mountPath: /tmp}
+            - {name: shm, mountPath: /dev/shm}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -50,6 +51,8 @@ spec:
       volumes:
         - {name: sockets, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
+        # A pod's own has 64 MB, which a parallel query or a vacuum of a large store can fill.
+        - {name: shm, emptyDir: {medium: Memory, sizeLimit: 256Mi}}
   volumeClaimTemplates:
     - metadata:
         name: data
@@ -63,6 +66,8 @@ kind: Service
 metadata:
   name: postgres
 spec:
+  # There is no other pod to go to, so a probe that is slow on a busy node must not turn the leagues away.
+  publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: postgres}
   ports:
     - {name: postgres, port: 5432}

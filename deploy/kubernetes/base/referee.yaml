@@ -12,6 +12,13 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: referee}
     spec:
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: referee}
       containers:
         - name: agon
           args:

@@ -4,7 +4,7 @@ authentication:
   x509: {clientCAFile: /etc/kubernetes/pki/ca.crt}
 authorization: {mode: AlwaysAllow}
 cgroupDriver: cgroupfs
-clusterDNS: [10.244.0.1]
+clusterDNS: [10.244.0.11]
 clusterDomain: cluster.local
 resolvConf: ""
 failSwapOn: false

@@ -9,4 +9,4 @@ spec:
   nodeAffinity:
     required:
       nodeSelectorTerms:
-        - matchExpressions: [{key: kubernetes.io/hostname, operator: Exists}]
+        - matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-1]}]

@@ -14,6 +14,10 @@ spec:
       enableServiceLinks: false
       # Agon's own --grace is 25 s.
       terminationGracePeriodSeconds: 40
+      # These pods keep nothing, so those of a lost node are replaced after 30 s, and not the usual 5 min.
+      tolerations:
+        - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
+        - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
