@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
+use rustix::net::sockopt;
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::timeout;
 use tokio_rustls::rustls::pki_types::ServerName;
@@ -20,6 +21,8 @@ use super::tls;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The same for each address of a name that has several.
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a connection to one of several addresses lasts once its host has fallen silent.
+const SILENCE: Duration = Duration::from_secs(8);
 /// The most that HTTP/2 allows, so that streams which nobody reads hold up no others.
 const CONNECTION_WINDOW: u32 = i32::MAX as u32;
 
@@ -114,17 +117,37 @@ impl Address {
 
     async fn reach(&self, lane: usize) -> io::Result<TcpStream> {
         let found = in_turn(lookup_host((self.host.as_str(), self.port)).await?.collect(), lane);
-        let patience = if found.len() > 1 { ATTEMPT_TIMEOUT } else { CONNECT_TIMEOUT };
+        let has_others = found.len() > 1;
+        let patience = if has_others { ATTEMPT_TIMEOUT } else { CONNECT_TIMEOUT };
         let mut failure = io::Error::other("the name has no address");
         for address in found {
             match timeout(patience, TcpStream::connect(address)).await {
-                Ok(Ok(stream)) => return stream.set_nodelay(true).map(|()| stream),
+                Ok(Ok(stream)) => {
+                    stream.set_nodelay(true)?;
+                    if has_others {
+                        end_when_silent(&stream)?;
+                    }
+                    return Ok(stream);
+                }
                 Ok(Err(error)) => failure = error,
                 Err(late) => failure = late.into(),
             }
         }
         Err(failure)
     }
+}
+
+/// Has the kernel find a lost host out, on idle connections too. HTTP/2's pings begin only with a
+/// call, so each lane to it would hold up a call in turn. A server that is merely busy or frozen
+/// keeps its connections, since its kernel answers for it.
+fn end_when_silent(stream: &TcpStream) -> io::Result<()> {
+    sockopt::set_socket_keepalive(stream, true)?;
+    sockopt::set_tcp_keepidle(stream, SILENCE / 2)?;
+    sockopt::set_tcp_keepintvl(stream, SILENCE / 8)?;
+    sockopt::set_tcp_keepcnt(stream, 4)?;
+    #[cfg(target_os = "linux")]
+    sockopt::set_tcp_user_timeout(stream, SILENCE.as_millis() as u32)?;
+    Ok(())
 }
 
 /// The order in which a lane tries a name's addresses: those of the family that the system prefers,
