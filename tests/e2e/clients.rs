@@ -62,9 +62,9 @@ fn every_example_works(language: &Language) {
     assert!(refused.stderr.contains("needs the role admin"), "{refused:?}");
 
     let server = run(ada, "server_bot", "127.0.0.1:0 cert.pem key.pem");
+    let served = server.address(0);
+    admin.agon(&format!("tournament connect4 served={served} --format ladder --detach")).ok();
     let _dialled = run(ada, "dial_in_bot", "connect4 caller");
-    until("its ladder", || admin.agon("standings 2").status.filter(|it| *it == 0));
-    admin.agon(&format!("enter 2 served={}", server.address(0))).ok();
     let result = arena.once_played(&["caller", "served"]);
     assert!(
         result["standings"].as_array().unwrap().iter().all(|row| row["forfeits"] == 0),
