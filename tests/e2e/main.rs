@@ -4,6 +4,7 @@
 mod access;
 mod analyze;
 mod arena;
+mod author;
 mod check;
 mod class;
 mod clients;

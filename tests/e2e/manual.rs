@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use crate::harness::{Folder, Process, checkout};
 
 /// The files that the pages name, and the examples that stand in for them.
-const FILES: [(&str, &str); 10] = [
+const FILES: [(&str, &str); 12] = [
     ("class/ada.py", "zener/runner.py"),
     ("class/bob/bot.py", "zener/wanderer.py"),
     ("ada.py", "zener/runner.py"),
@@ -18,11 +18,13 @@ const FILES: [(&str, &str); 10] = [
     ("mine.py", "connect4/dropper.py"),
     ("new.py", "connect4/blocker.py"),
     ("old.py", "connect4/dropper.py"),
+    ("weigher.py", "tuning/weigher.py"),
+    ("weigher.params", "tuning/weigher.params"),
     ("players/sifter/player.py", "eleusis/players/sifter/player.py"),
 ];
 /// What these commands do goes on for long or for ever, so they are stopped once they have begun.
-const LASTING: [&str; 5] =
-    ["agon serve", "agon sprt", "--format ladder", "--rounds 5", "--rounds 10"];
+const LASTING: [&str; 6] =
+    ["agon serve", "agon sprt", "agon tune", "--format ladder", "--rounds 5", "--rounds 10"];
 /// Programs that the manual cannot expect every machine to have, and what stands in for them.
 const STAND_INS: [(&str, &str); 2] =
     [("| jq .reason", ""), ("lines:java -jar eve.jar", "eve=ada.py")];
@@ -120,6 +122,7 @@ pages! {
     the_commands_for_a_game_of_your_own_run: "docs/games.md",
  the_commands_for_ratings_run: "docs/ratings.md",
     the_commands_for_tournaments_run: "docs/tournaments.md",
+    the_commands_for_tuning_run: "docs/tuning.md",
     the_commands_for_the_pages_run: "docs/web.md",
     the_commands_for_zener_run: "docs/zener.md",
 }

@@ -164,3 +164,18 @@ fn an_options_name_may_be_typed_in_any_case() {
     let record = Folder::new().agon(line).json();
     assert_eq!(record["options"], serde_json::json!({"height": "4", "width": "5"}));
 }
+
+#[test]
+fn undo_takes_back_a_persons_move_and_the_reply_but_not_the_opening() {
+    let folder = Folder::new();
+    folder.write("calm.sh", always(7));
+    let line = "play connect4 human calm.sh --opening 2,7 --json";
+    let run = folder.agon_with_input(line, "undo\n5\n6\nUndo\nundo\nundo\n2\n4\nundo\n2\n2\n");
+    assert_eq!(run.stderr.matches("no move to take back").count(), 2, "{run:?}");
+    let record = run.json();
+    assert_eq!(record["moves"], json!(["2", "7", "2", "7", "2", "7", "2"]));
+    assert_eq!(record["opening_moves"], 2);
+
+    let run = folder.agon_with_input("play eleusis human --seed 1", "undo\n");
+    assert!(run.stderr.contains("game with secrets"), "{run:?}");
+}

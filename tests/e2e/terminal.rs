@@ -135,3 +135,18 @@ fn a_swisss_standings_fit_80_columns() {
         session.written
     );
 }
+
+#[test]
+fn a_person_takes_moves_back_even_after_the_end() {
+    let folder = Folder::new();
+    folder.write("calm.sh", always(7));
+    let steps = json!([
+        ["(first)>", "1\r5\rundo\r"],
+        ["Back to move 3", "1\r1\r2\r"],
+        ["calm (second) wins", "u"],
+        ["Back to move 7", "1\r"],
+        ["human (first) wins", "q"]
+    ]);
+    let session = sit(&folder, "80 24", "agon play connect4 human calm.sh --delay 0s", steps);
+    assert!(session.last.contains("wins after 7 moves"), "{}", session.last);
+}

@@ -63,7 +63,7 @@ pub async fn run(args: Args) -> Result<()> {
     let challenge =
         league::tournament_when(&league, &id, |it| it.state() != TournamentState::Running).await?;
     if args.json {
-        results::print(&league, &challenge, true).await?;
+        results::print(&league, &challenge, true, &store).await?;
     } else {
         let mut records = league.records(&id, 0);
         while let Some(ListedRecord { record, round, .. }) = records.next().await? {

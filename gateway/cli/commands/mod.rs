@@ -37,6 +37,7 @@ mod submissions;
 mod submit;
 mod token;
 mod tournament;
+mod tune;
 mod withdraw;
 
 use agon_runtime::telemetry::{self, Filter};
@@ -84,6 +85,7 @@ enum Command {
     Play(play::Args),
     Tournament(tournament::Args),
     Sprt(sprt::Args),
+    Tune(tune::Args),
     Resume(resume::Args),
     Pause(pause::Args),
     Finish(finish::Args),
@@ -160,6 +162,7 @@ impl Cli {
             Command::Play(args) => play::run(args).await,
             Command::Tournament(args) => tournament::run(args).await,
             Command::Sprt(args) => sprt::run(args).await,
+            Command::Tune(args) => tune::run(args).await,
             Command::Resume(args) => resume::run(args).await,
             Command::Pause(args) => pause::run(args).await,
             Command::Finish(args) => finish::run(args).await,

@@ -35,5 +35,8 @@ pub async fn run(args: Args) -> Result<()> {
     if args.csv {
         return results::print_marks(&league, &tournament).await;
     }
+    if results::is_tuning(&tournament) && !args.crosstable {
+        return results::print(&league, &tournament, args.json, &args.store).await;
+    }
     results::print_standings(&league, &tournament, args.json, args.crosstable).await
 }

@@ -62,6 +62,7 @@ pub async fn run(args: Args) -> Result<()> {
             name: String::new(),
             kind: Kind::program(wanted.local(&wanted.what)),
             place: None,
+            parameters: Default::default(),
         }],
     };
     let [Bot { kind: kind @ Kind::Program(local, _), .. }] = &found[..] else {

@@ -57,6 +57,7 @@ pub fn evidence(made: &RecordedMove) -> String {
         add("request", &forfeit.request);
         add("stdout", &forfeit.output);
     }
+    add("values", &agon_report::values::line(&made.values));
     add("stderr", &made.log);
     add("note", &made.note);
     text

@@ -11,3 +11,4 @@ pub mod sprt;
 pub mod standings;
 pub mod submission;
 pub mod terminal;
+pub mod tuning;

@@ -9,8 +9,8 @@ use agon_report::tournament::heading;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use crate::ui::sprt;
 use crate::ui::terminal::{self, plain};
+use crate::ui::{sprt, tuning};
 
 /// How often progress is written where there is no terminal.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
@@ -20,6 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(3);
 pub struct ProgressReporter {
     bar: ProgressBar,
     store_flags: String,
+    /// The names of a tuning run's parameters.
+    tuned: Vec<String>,
     /// What has been said once, and so is not said again.
     said: Mutex<HashSet<(String, &'static str)>>,
     last_line: Mutex<Instant>,
@@ -38,6 +40,7 @@ impl ProgressReporter {
         terminal::note(format_args!("{}{size}", plain(&heading(tournament))));
 
         let template = match progress.planned.filter(|_| progress.sprt.is_none()) {
+            Some(_) if progress.tune.is_some() => "{pos}/{len} games, {eta} left  {wide_msg}",
             Some(_) => "{wide_bar} {pos}/{len} games, {elapsed} gone, {eta} left",
             None => "{spinner} {pos} games  {wide_msg}",
         };
@@ -64,6 +67,10 @@ impl ProgressReporter {
         Self {
             bar,
             store_flags,
+            tuned: agon_report::tuning::json(tournament)
+                .into_iter()
+                .map(|(name, _)| name)
+                .collect(),
             said: Mutex::default(),
             last_line: Mutex::new(Instant::now()),
             idle_hint: idle_hint.abort_handle(),
@@ -95,6 +102,8 @@ impl ProgressReporter {
         progress.planned.into_iter().for_each(|planned| self.bar.set_length(planned));
         self.bar.set_position(progress.played);
         let test = progress.sprt.as_ref().map(sprt::live_line);
+        let test =
+            test.or(progress.tune.as_ref().map(|it| tuning::live_line(&self.tuned, &it.values)));
         self.bar.set_message(test.clone().unwrap_or_default());
 
         let mut last_line = self.last_line.lock();

@@ -51,6 +51,24 @@ pub async fn analyse_all(analyzer: &Arc<Analyzer>, id: &str, bar: &ProgressBar) 
     finish_until(&mut running, 0).await
 }
 
+/// Has `solver` grade a record with so many `nodes` for each move, or 0 for the game's own.
+pub async fn analyse(
+    solver: &Channel,
+    record: &Record,
+    nodes: u64,
+    bar: &ProgressBar,
+) -> tonic::Result<Analysis> {
+    let request = AnalyzeRequest { record: Some(record.clone()), nodes };
+    let mut news = solver.solver().analyze(request).await?.into_inner();
+    while let Some(message) = news.message().await? {
+        bar.set_position(message.graded.into());
+        if let Some(analysis) = message.analysis {
+            return Ok(analysis);
+        }
+    }
+    Err(Status::internal("the solver gave no analysis"))
+}
+
 impl Analyzer {
     /// The stored analysis, if it is the one that was asked for.
     pub async fn stored(&self, record: &Record) -> tonic::Result<Option<Analysis>> {
@@ -59,16 +77,7 @@ impl Analyzer {
     }
 
     pub async fn analyse(&self, record: &Record, bar: &ProgressBar) -> tonic::Result<Analysis> {
-        let request =
-            AnalyzeRequest { record: Some(record.clone()), nodes: self.nodes.unwrap_or(0) };
-        let mut news = self.solver.solver().analyze(request).await?.into_inner();
-        while let Some(message) = news.message().await? {
-            bar.set_position(message.graded.into());
-            if let Some(analysis) = message.analysis {
-                return Ok(analysis);
-            }
-        }
-        Err(Status::internal("the solver gave no analysis"))
+        analyse(&self.solver, record, self.nodes.unwrap_or(0), bar).await
     }
 
     pub async fn save(&self, analysis: &Analysis) -> tonic::Result<()> {

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use agon_proto::time::from_proto;
-use agon_proto::v1::{GetQueueResponse, ListedResult, Record, SprtStatus, Tournament, Verdict};
+use agon_proto::v1::{
+    GetQueueResponse, ListedResult, Record, SeatParameters, SprtStatus, Tournament, Verdict,
+};
 use serde_json::{Map, Value, json};
 
 use crate::figures::timestamp;
@@ -57,6 +59,14 @@ pub fn record(record: &Record) -> Map<String, Value> {
     if !record.game_digest.is_empty() {
         json.insert("game_digest".into(), json!(record.game_digest));
     }
+    if !record.parameters.is_empty() {
+        let seat = |seat: &SeatParameters| {
+            Value::Object(
+                seat.values.iter().map(|(it, value)| (it.clone(), number(*value))).collect(),
+            )
+        };
+        json.insert("parameters".into(), record.parameters.iter().map(seat).collect());
+    }
     if record.moves.iter().any(|made| made.sealed) {
         json.insert("sealed".into(), record.moves.iter().map(|made| json!(made.sealed)).collect());
     }
@@ -73,7 +83,7 @@ pub fn record(record: &Record) -> Map<String, Value> {
     json
 }
 
-/// A record with its times and its logs.
+/// A record with its times, its logs and the bots' own values.
 pub fn replay(record: &Record, round: u32) -> Value {
     let mut json = self::record(record);
     let millis = |elapsed| from_proto(elapsed).as_secs_f64() * 1000.0;
@@ -84,6 +94,8 @@ pub fn replay(record: &Record, round: u32) -> Value {
         record.moves.iter().map(|made| json!(made.elapsed.map(millis))).collect(),
     );
     json.insert("stderr".into(), record.moves.iter().map(|made| json!(made.log)).collect());
+    let values = record.moves.iter().map(|made| crate::values::json(&made.values));
+    json.insert("values".into(), values.collect());
     json.into()
 }
 

@@ -18,11 +18,14 @@ pub mod figures;
 pub mod import;
 pub mod json;
 mod match_result;
+pub mod positions;
 pub mod queue;
 pub mod roster;
 pub mod standings;
 pub mod submission;
 pub mod text_file;
 pub mod tournament;
+pub mod tuning;
+pub mod values;
 
 pub use match_result::{MatchResult, SeatResult};

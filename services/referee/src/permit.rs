@@ -46,6 +46,9 @@ impl Permit {
             if player.untimed {
                 return refuse("let a bot think without a limit");
             }
+            if !player.parameters.is_empty() {
+                return refuse("give a bot parameters");
+            }
             shown.push(is_public);
         }
         if exceeds_limits(&spec.limits.unwrap_or_default()) {

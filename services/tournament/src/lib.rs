@@ -15,3 +15,4 @@ pub mod pairwise;
 pub mod played;
 pub mod sprt;
 pub mod standings;
+pub mod tune;

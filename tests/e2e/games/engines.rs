@@ -10,6 +10,9 @@ fn stockfish_plays_chess_alike_at_fixed_nodes_and_is_exported_with_its_moves() {
     let (first, again) = (played(&folder, line), played(&folder, line));
     assert_eq!(moves(&first[0]), moves(&again[0]));
     assert!(first.iter().any(|it| it["reason"] == "resignation"), "{first:?}");
+    let thought = &folder.agon("replay 2-1 --json").json()["values"][0];
+    assert!(thought["eval"].is_i64() && thought["nodes"].as_u64() >= Some(3000), "{thought}");
+    assert!(thought["depth"].is_u64() && thought["pv"].is_string(), "{thought}");
     let pgn = folder.agon("export --format pgn").ok();
     assert!(
         pgn.contains(&format!("1. {} {} 2.", moves(&first[0])[0], moves(&first[0])[1])),
@@ -42,4 +45,20 @@ fn gnu_go_plays_out_a_game_and_agrees_on_its_winner() {
     assert!(verdict.contains(winner), "{verdict} for {record}");
     let run = folder.agon("check openspiel:go '/usr/games/gnugo --mode gtp' -o board_size=9");
     assert!(run.stdout.contains("gtp:"), "{run:?}");
+}
+
+#[test]
+#[ignore = "needs open_spiel and Stockfish"]
+fn a_uci_engine_is_tuned_through_the_options_that_it_lists() {
+    let folder = with_packages();
+    folder.write("p", "MultiPV, int, 2, 1, 3, 1, 0.01\ndepth, int, 3, 1, 5, 1, 0.01");
+    let line = "tune openspiel:chess uci:stockfish --params p --rounds 1 --max-moves 2 --json";
+    let result = folder.agon(line).json();
+    assert!(result["confirm"].as_str().unwrap().contains("start=uci:stockfish,MultiPV=2,depth=3"));
+    let game = folder.agon("replay 1-1 --json").json();
+    for seat in 0..2 {
+        assert_eq!(game["values"][seat]["depth"], game["parameters"][seat]["depth"], "{game}");
+    }
+    folder.write("p", "Hush, int, 2, 1, 3");
+    assert!(folder.agon(line).stderr.contains("did you mean \"Hash\""));
 }

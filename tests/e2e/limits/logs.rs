@@ -10,7 +10,7 @@ use tokio_stream::StreamExt;
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::edge::{most, stops_at};
+use super::edge::{most, refuses_past, stops_at};
 use super::{padded, wait};
 
 /// Gives the answers of a whole match, each on its turn.
@@ -119,4 +119,27 @@ async fn a_seats_warnings_are_kept_up_to_the_limit() {
         let kept = record(warnings.chunks(at_once).map(answer)).warnings;
         assert_eq!(kept.into_iter().map(|it| it.message).collect::<Vec<_>>(), warnings[..limit]);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_bots_own_values_are_kept_up_to_their_limits() {
+    let answer = |count: usize, name: usize, bytes: usize| PlayResponse {
+        values: (0..count).map(|it| (format!("{it:0name$}"), "x".repeat(bytes))).collect(),
+        ..Default::default()
+    };
+    let are_kept = |answers: Vec<PlayResponse>| {
+        let record = record(answers.clone());
+        let kept = record.moves.iter().step_by(2).map(|made| &made.values);
+        let is_whole = kept.eq(answers.iter().map(|answer| &answer.values));
+        assert_eq!(is_whole, record.warnings.is_empty());
+        if is_whole { Ok(()) } else { Err(record.warnings[0].message.clone()) }
+    };
+    let row = "Values kept for a move";
+    refuses_past(row, 0, "not kept", |n| are_kept(vec![answer(n, 2, 1)]));
+    refuses_past(row, 1, "not kept", |n| are_kept(vec![answer(1, n, 1)]));
+    refuses_past(row, 2, "not kept", |n| are_kept(vec![answer(1, 1, n)]));
+
+    // One of two seats has 32 moves of 16 values, and this many bytes for each value.
+    let [all, added] = [0, 1].map(|place| most("Values kept for a game", place));
+    stops_at(all / 2 / 32 / 16 - added - 2, |n| are_kept(vec![answer(16, 2, n); 32]));
 }

@@ -20,6 +20,7 @@ mod server;
 mod shares;
 mod shown;
 mod stated;
+mod tuning;
 mod uploads;
 mod visitors;
 mod waits;

@@ -29,7 +29,8 @@ pub fn check(output: &[u8]) -> bool {
         let codec = codec(turn).expect("a codec");
         let read = answer::last(codec, output).map(|answer| {
             let object = &output[answer.place.clone()];
-            assert!(serde_json::from_slice::<serde_json::Value>(object).is_ok());
+            let alone = answer::last(codec, object).expect("the same answer");
+            assert_eq!((alone.values(codec), alone.place), (answer.values(codec), 0..object.len()));
             answer.read(codec, turn)
         });
         match read.unwrap_or_else(|| Err(answer::missing(codec, turn, output))) {

@@ -1,6 +1,7 @@
 //! What a text bot or an engine prints. The input is its settings, a line end and its output.
 
 use agon_proto::v1::{ProgramView, Start, Turn, View, view};
+use agon_proto::values::Values;
 
 use super::talk::{EngineOptions, Protocol};
 
@@ -13,7 +14,7 @@ fn heard(
     options: &EngineOptions,
     mut output: &[u8],
     step: usize,
-) -> Vec<Option<String>> {
+) -> Vec<Option<(String, Values)>> {
     let view = ProgramView { json: VIEW.into(), text: vec!["go".into()], ..ProgramView::default() };
     let view = Some(View { game: Some(view::Game::Program(view)) });
     let mut turn = Turn { view, legal_moves: vec!["e4".into()], ..Turn::default() };
@@ -26,7 +27,7 @@ fn heard(
             break;
         };
         output = &output[from..];
-        answers.push(answer.r#move.ok());
+        answers.push(answer.r#move.ok().map(|r#move| (r#move, answer.values)));
     }
     answers
 }
@@ -40,7 +41,7 @@ pub fn check(input: &[u8]) -> bool {
     for protocol in [Protocol::Text, Protocol::Uci, Protocol::Gtp] {
         let whole = heard(protocol, &options, output, usize::MAX);
         assert_eq!(heard(protocol, &options, output, 3), whole);
-        has_moved |= whole.iter().flatten().any(|it| it.ends_with("e4"));
+        has_moved |= whole.iter().flatten().any(|it| it.0.ends_with("e4"));
     }
     has_moved
 }

@@ -9,6 +9,7 @@ pub mod game;
 pub mod imports;
 pub mod notation;
 pub mod opening;
+pub mod parameters;
 pub mod picture;
 pub mod request;
 pub mod results;
@@ -53,6 +54,8 @@ mod formats;
 #[allow(dead_code)]
 #[path = "../../../gateway/cli"]
 mod cli {
+    #[path = "commands/tournament/sweep_values.rs"]
+    pub mod sweep_values;
     #[path = "commands/tournament/file/mod.rs"]
     pub mod tournament_file;
     pub mod voerbak {

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use agon_proto::v1::{Fault, FaultKind, Turn};
+use agon_proto::values::Values;
 use serde::Deserialize;
 
+use super::non_finite::Tolerant;
+use super::program::spell_unlisted;
 use super::{Codec, Object, custom};
 
 /// An object that is still open after this many bytes is waited for only until its line ends.
@@ -25,6 +28,13 @@ impl Found {
         } else {
             custom::read_move(&self.object)
         }
+    }
+
+    /// Its other keys, which are the bot's own values. Text has quotes only where it needs them.
+    pub fn values(&self, codec: &dyn Codec) -> Values {
+        let is_own = |key: &str| key != "move" && !codec.answer_keys().contains(&key);
+        let own = self.object.iter().filter(|(key, value)| is_own(key) && !value.is_null());
+        own.map(|(key, value)| (key.clone(), spell_unlisted(value))).collect()
     }
 }
 
@@ -113,9 +123,9 @@ impl Iterator for Objects<'_> {
             if self.text[self.at..].trim_ascii_start().first().is_some_and(|byte| *byte != b'"') {
                 continue;
             }
-            let mut rest = &self.text[start..];
+            let mut rest = Tolerant::new(&self.text[start..]);
             let parsed = Object::deserialize(&mut serde_json::Deserializer::from_reader(&mut rest));
-            let end = self.text.len() - rest.len();
+            let end = self.text.len() - rest.unread();
             let error = match parsed {
                 Ok(object) => {
                     self.at = end;

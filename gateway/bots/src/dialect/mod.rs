@@ -14,6 +14,7 @@ pub(crate) mod answer;
 mod connect4;
 mod custom;
 mod eleusis;
+mod non_finite;
 pub(crate) mod program;
 mod python;
 mod zener;

@@ -2,7 +2,7 @@
 
 mod alarm;
 mod lines;
-
+mod parameters;
 mod verdict;
 
 use std::io;
@@ -21,7 +21,7 @@ use self::verdict::{Evidence, Stop};
 
 use crate::gateway::{Bot, Shared};
 use crate::launch::{Log, Pipes, Program, Purpose, cgroup};
-use crate::talk::{Protocol, Talk, Unaskable};
+use crate::talk::{EngineOptions, Protocol, Talk, Unaskable};
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
 /// How long an engine has for each part of its greeting.
@@ -33,6 +33,8 @@ pub struct Seat<'a> {
     start: Start,
     purpose: Purpose,
     keeper: Option<Keeper>,
+    /// The program's own, with the match's parameters.
+    engine_options: EngineOptions,
     talk: Option<Box<dyn Talk>>,
     /// A program that stays up, while it runs.
     running: Option<Lines>,
@@ -51,6 +53,7 @@ impl<'a> Seat<'a> {
             start,
             purpose: Purpose::default(),
             keeper: None,
+            engine_options: EngineOptions::default(),
             talk: None,
             running: None,
             starts: 0,
@@ -66,6 +69,18 @@ impl<'a> Seat<'a> {
         let memory = self.start.limits.map(|limits| limits.memory_bytes).filter(|bytes| *bytes > 0);
         self.purpose = self.gateway.purpose(self.bot, program, memory.unwrap_or(DEFAULT_MEMORY));
         self.purpose.cores = Some(self.gateway.cores_for_a_seat(self.start.seats)?);
+        let with_parameters;
+        let program = if self.start.parameters.is_empty() {
+            program
+        } else {
+            with_parameters = parameters::apply(program, &self.start.parameters)
+                .map_err(|cause| status::invalid("start.parameters", cause))?;
+            // A keeper starts only the command that it was made for.
+            let command = format!("{:?}", with_parameters.command);
+            self.purpose.definition = seed::derive(self.purpose.definition, &command, 0);
+            &with_parameters
+        };
+        self.engine_options.clone_from(&program.engine_options);
         let prepare = async {
             self.keeper = Some(self.gateway.keeper(program, self.purpose).await?);
             if program.protocol != Protocol::OneShot && self.gateway.config.ponder {
@@ -84,7 +99,7 @@ impl<'a> Seat<'a> {
         let mut talk = self
             .talk
             .take()
-            .unwrap_or_else(|| program.protocol.begin(&self.start, &program.engine_options));
+            .unwrap_or_else(|| program.protocol.begin(&self.start, &self.engine_options));
         let answer = self.converse(program, &mut *talk, &mut turn).await;
         self.talk = Some(talk);
         answer
@@ -218,7 +233,11 @@ impl<'a> Seat<'a> {
             ..PlayResponse::default()
         };
         match verdict {
-            Ok(r#move) => response.r#move = r#move,
+            Ok((r#move, values)) => {
+                (response.r#move, response.values) = (r#move, values);
+                // The referee would too, but all of them may not fit in a message to it.
+                response.warnings.extend(agon_proto::values::trim(&mut response.values));
+            }
             Err(fault) => {
                 if was_killed
                     && self.oom_kills_before.is_some_and(|it| oom_kills(self.gateway) > Some(it))

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use agon_proto::v1::{Fault, FaultKind, Turn};
+use agon_proto::values::Values;
 use agon_runtime::text::excerpt;
 use agon_sandbox::{Ended, Ending, Spec};
 use bytesize::ByteSize;
@@ -58,8 +59,12 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    /// The move, with the program's tolerated mistakes added to `warnings`.
-    pub fn judge(&mut self, stop: Stop, warnings: &mut Vec<&'static str>) -> Result<String, Fault> {
+    /// The move and its values, with the program's tolerated mistakes added to `warnings`.
+    pub fn judge(
+        &mut self,
+        stop: Stop,
+        warnings: &mut Vec<&'static str>,
+    ) -> Result<(String, Values), Fault> {
         self.read(stop, warnings).map_err(|mut fault| {
             let is_json = matches!(self.program.protocol, Protocol::OneShot | Protocol::Lines);
             if is_json
@@ -74,7 +79,11 @@ impl Evidence<'_> {
         })
     }
 
-    fn read(&mut self, stop: Stop, warnings: &mut Vec<&'static str>) -> Result<String, Fault> {
+    fn read(
+        &mut self,
+        stop: Stop,
+        warnings: &mut Vec<&'static str>,
+    ) -> Result<(String, Values), Fault> {
         let answer = match stop {
             Stop::Answered(answer) => answer,
             Stop::Malformed => return Err(self.talk.no_answer(self.turn, self.output)),
@@ -101,7 +110,7 @@ impl Evidence<'_> {
         if around.iter().any(|text| !matches!(text.trim_ascii(), b"" | b"\xef\xbb\xbf")) {
             warnings.push(EXTRA_OUTPUT);
         }
-        answer.r#move
+        Ok((answer.r#move?, answer.values))
     }
 
     /// The answer of a program that has ended.

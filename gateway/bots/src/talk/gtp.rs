@@ -130,7 +130,7 @@ impl Talk for Gtp {
                 });
             }
         };
-        Some(Answer { r#move, place: 0..output.len() })
+        Some(Answer { r#move, values: Default::default(), place: 0..output.len() })
     }
 
     fn no_answer(&self, _: &Turn, _: &[u8]) -> Fault {

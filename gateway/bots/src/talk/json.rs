@@ -23,7 +23,7 @@ impl Json {
 }
 
 fn read(codec: &dyn Codec, turn: &Turn, found: Found) -> Answer {
-    Answer { r#move: found.read(codec, turn), place: found.place }
+    Answer { r#move: found.read(codec, turn), values: found.values(codec), place: found.place }
 }
 
 impl Talk for Json {

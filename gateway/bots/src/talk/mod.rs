@@ -6,10 +6,12 @@ mod gtp;
 mod json;
 mod text;
 mod uci;
+mod uci_info;
 
 use std::ops::Range;
 
 use agon_proto::v1::{Fault, FaultKind, ProgramView, Start, Turn, view};
+use agon_proto::values::Values;
 use serde::de::DeserializeOwned;
 
 pub use self::engine_options::EngineOptions;
@@ -74,6 +76,8 @@ impl Protocol {
 pub struct Answer {
     /// The move, or what is wrong with it.
     pub r#move: Result<String, Fault>,
+    /// What else it said of the move.
+    pub values: Values,
     /// The part of the output that belongs to it. Anything else is untidy.
     pub place: Range<usize>,
 }

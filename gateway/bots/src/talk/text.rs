@@ -30,7 +30,8 @@ impl Talk for Text {
             true => None,
             false => heads.find_map(|head| agon_proto::legal_move(&turn.legal_moves, head)),
         };
-        Some(Answer { r#move: Ok(legal.unwrap_or(&line).clone()), place: 0..*from })
+        let r#move = Ok(legal.unwrap_or(&line).clone());
+        Some(Answer { r#move, values: Default::default(), place: 0..*from })
     }
 
     fn no_answer(&self, _: &Turn, _: &[u8]) -> Fault {

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use agon_proto::time::from_proto;
 use agon_proto::v1::{Fault, FaultKind, Start, Turn};
+use agon_proto::values::Values;
 use agon_runtime::text;
 use serde::Deserialize;
 
-use super::{Answer, EngineOptions, Talk, Unaskable, bad_output, next_line, view_as};
+use super::{Answer, EngineOptions, Talk, Unaskable, bad_output, next_line, uci_info, view_as};
 
 /// With `resign=N`, an engine gives up once it has been that far behind for this many moves.
 const RESIGN_MOVES: u32 = 3;
@@ -48,8 +49,9 @@ pub struct Uci {
     resign_at: Option<u64>,
     increment: Duration,
     position: Position,
-    /// The latest score in centipawns, and for how many moves it has been hopeless.
-    score: i64,
+    /// What it has said of the move that it is searching for.
+    values: Values,
+    /// For how many moves its score has been hopeless.
     hopeless: u32,
 }
 
@@ -67,7 +69,7 @@ impl Uci {
                 .map(from_proto)
                 .unwrap_or_default(),
             position: Position::default(),
-            score: 0,
+            values: Values::new(),
             hopeless: 0,
         }
     }
@@ -86,24 +88,13 @@ impl Uci {
         }
     }
 
-    fn note_score(&mut self, line: &str) {
-        let mut words = line
-            .split_whitespace()
-            .take_while(|word| *word != "string")
-            .skip_while(|word| *word != "score")
-            .skip(1);
-        match (words.next(), words.next().and_then(|number| number.parse::<i64>().ok())) {
-            (Some("cp"), Some(score)) => self.score = score,
-            (Some("mate"), Some(moves)) => {
-                self.score = if moves > 0 { i64::MAX } else { -i64::MAX }
-            }
-            _ => {}
-        }
-    }
-
     fn best_move(&mut self, word: &str) -> String {
-        let is_hopeless =
-            self.resign_at.is_some_and(|at| self.score < 0 && self.score.unsigned_abs() >= at);
+        let number = |name: &str| self.values.get(name)?.parse::<i64>().ok();
+        let mate = number("mate").map(|moves| if moves > 0 { i64::MAX } else { -i64::MAX });
+        let is_hopeless = match (self.resign_at, mate.or(number("eval"))) {
+            (Some(at), Some(score)) => score < 0 && score.unsigned_abs() >= at,
+            _ => self.hopeless > 0,
+        };
         self.hopeless = if is_hopeless { self.hopeless + 1 } else { 0 };
         match self.position.moves.remove(&word.to_ascii_lowercase()) {
             _ if self.hopeless >= RESIGN_MOVES => "resign".into(),
@@ -184,7 +175,7 @@ impl Talk for Uci {
                     self.stage = Stage::Playing;
                     break Ok(String::new());
                 }
-                (Stage::Playing, Some("info")) => self.note_score(&line),
+                (Stage::Playing, Some("info")) => uci_info::note(&line, &mut self.values),
                 (Stage::Playing, Some("bestmove")) => {
                     break words
                         .next()
@@ -194,7 +185,7 @@ impl Talk for Uci {
                 _ => {}
             }
         };
-        Some(Answer { r#move, place: 0..output.len() })
+        Some(Answer { r#move, values: std::mem::take(&mut self.values), place: 0..output.len() })
     }
 
     fn no_answer(&self, _: &Turn, _: &[u8]) -> Fault {

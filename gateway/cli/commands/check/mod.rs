@@ -1,7 +1,9 @@
 //! `agon check`: tries bots on the positions that catch real mistakes, and says what to mend.
 
+mod blunders;
 mod game;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use agon_proto::time::to_proto;
@@ -25,7 +27,7 @@ const DETAILED_BOTS: usize = 3;
 
 /// Try bots on a range of positions, or with no bots the game itself, and say what to mend
 #[derive(Debug, clap::Args)]
-#[command(after_help = format!("{}\n\nExamples:\n  agon check zener submissions/\n  agon check ./othello", bots::HELP))]
+#[command(after_help = format!("{}\n\nExamples:\n  agon check zener submissions/\n  agon check ./othello\n  agon check connect4 new.py --positions blunders.jsonl", bots::HELP))]
 pub struct Args {
     /// The game
     game: String,
@@ -36,6 +38,10 @@ pub struct Args {
 
     #[command(flatten)]
     options: GameOptions,
+
+    /// Try the bots on these positions instead, as `agon export --blunders` wrote them
+    #[arg(long, value_name = "FILE", requires = "bots", conflicts_with_all = ["server", "options"])]
+    positions: Option<PathBuf>,
 
     /// The most time for a move [default: 5s]
     #[arg(long, value_name = "T", value_parser = duration)]
@@ -57,6 +63,13 @@ pub struct Args {
     stack: StackArgs,
 }
 
+impl Args {
+    fn limits(&self) -> Limits {
+        let (move_time, memory_bytes) = (self.move_time.map(to_proto), self.memory.unwrap_or(0));
+        Limits { move_time, memory_bytes, ..Limits::default() }
+    }
+}
+
 pub async fn run(args: Args) -> Result<()> {
     let stack = args.stack.build()?;
     let signals = Stop::on_signals()?;
@@ -72,6 +85,16 @@ pub async fn run(args: Args) -> Result<()> {
             checked = check => checked,
             () = signals.draining() => Err(Failure::other("the check was abandoned")),
         };
+    }
+    if let Some(file) = &args.positions {
+        let check =
+            blunders::check(&stack, (&args.game, &args.bots), file, args.limits(), args.json);
+        let checked = tokio::select! {
+            checked = check => checked,
+            () = signals.draining() => Err(Failure::other("the check was abandoned")),
+        };
+        stack.close().await;
+        return checked;
     }
     let checked = tokio::select! {
         checked = check_all(&args, &stack, played_by) => checked,
@@ -112,11 +135,7 @@ async fn check_all(args: &Args, stack: &Stack, played_by: PlayedBy<'_>) -> Resul
         });
         entered.push((entrant, bot.name, manifest));
     }
-    let limits = Some(Limits {
-        move_time: args.move_time.map(to_proto),
-        memory_bytes: args.memory.unwrap_or(0),
-        ..Limits::default()
-    });
+    let limits = Some(args.limits());
     let (mut reports, is_field) = (Vec::new(), entered.len() > DETAILED_BOTS);
     for ((entrant, cannot_start), name, manifest) in entered {
         let (player, options) = (entrant.player, args.options.map());

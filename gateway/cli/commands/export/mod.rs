@@ -3,6 +3,7 @@
 mod destination;
 mod feedback;
 mod html;
+mod positions;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use agon_runtime::{Channel, Stop};
 use clap::ValueEnum;
 use destination::Destination;
 use html::Pages;
+use positions::Selection;
 use tonic::Code;
 
 use crate::ui::failure::{Failure, Result};
@@ -23,10 +25,10 @@ use crate::wiring::store_args::StoreArgs;
 
 const PAGE_SIZE: u32 = 1000;
 
-/// Write a tournament's games as JSON Lines, CSV, PGN or SGF, or as one page with replays
+/// Write a tournament's games as JSON Lines, CSV, PGN or SGF, as training data, or as one page with replays
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  agon export 3 --out games.csv\n  agon export --format pgn > games.pgn\n  agon export --out report.html\n  agon export --bot ada --out ada.html\n  agon export --feedback feedback/"
+    after_help = "Examples:\n  agon export 3 --out games.csv\n  agon export --format pgn > games.pgn\n  agon export --out report.html\n  agon export --bot ada --out ada.html\n  agon export --feedback feedback/\n  agon export --format positions --out train.jsonl\n  agon export --blunders --bot ada --out blunders.jsonl"
 )]
 pub struct Args {
     /// The tournament, or one game such as 3-17 [default: the latest tournament]
@@ -37,10 +39,13 @@ pub struct Args {
     /// Write to this file, and not to stdout
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Write one entrant's page: its own games, forfeits, stderr and worst moves
+    /// Write one entrant's page: its own games, forfeits, stderr and worst moves. Of positions, write only its own
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
-    /// Write such a page for each entrant, into this folder
+    /// Write the positions where a move was graded a blunder, for `agon check --positions`
+    #[arg(long, conflicts_with = "feedback")]
+    blunders: bool,
+    /// Write a page for each entrant, into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["format", "out", "bot"])]
     feedback: Option<PathBuf>,
     #[command(flatten)]
@@ -60,6 +65,8 @@ enum Format {
     Pgn,
     /// Games of Go, for Go programs
     Sgf,
+    /// Training data: a line of JSON for each move, with its request and the game's result
+    Positions,
     /// Kaggle's JSON for an episode of a kaggle: game, on a line for each game
     #[value(alias = "json", alias = "kaggle")]
     Episode,
@@ -76,9 +83,15 @@ pub async fn run(args: Args) -> Result<()> {
     let out = args.out.filter(|path| path != "-" && path != "/dev/stdout");
     let (bot, store) = (args.bot.as_deref(), args.store.file().unwrap_or_default());
     let usual = if bot.is_some() { Format::Html } else { Format::Jsonl };
-    let format = args.format.map_or_else(|| format_for(out.as_deref(), usual), Ok)?;
-    if bot.is_some() && format != Format::Html {
-        return Err(Failure::usage("--bot writes a page: give --out a name that ends in .html"));
+    let format = args.format.or(args.blunders.then_some(Format::Positions));
+    let format = format.map_or_else(|| format_for(out.as_deref(), usual), Ok)?;
+    if args.blunders && format != Format::Positions {
+        return Err(Failure::usage("--blunders writes positions, and no other format"));
+    }
+    if bot.is_some() && !matches!(format, Format::Html | Format::Positions) {
+        return Err(Failure::usage(
+            "--bot writes a page: give --out a name that ends in .html, or add --format positions",
+        ));
     }
     let league = args.store.open().await?;
     let id = args.id.unwrap_or_default();
@@ -99,20 +112,22 @@ pub async fn run(args: Args) -> Result<()> {
             () = stop.draining() => Err(Failure::other("interrupted, so some pages were not written")),
         };
     }
+    let wanted = Selection { game: only, bot, blunders: args.blunders };
     let Some(path) = out else {
-        return write(&league, &rules, (&tournament, only), format, bot, io::stdout()).await?.loss;
+        return write(&league, &rules, &tournament, wanted, format, io::stdout()).await?.loss;
     };
 
     // Listening before the file exists, so that Ctrl-C leaves nothing behind.
     let stop = Stop::on_signals()?;
     let mut destination = Destination::create(&path, &store)?;
     let Written { games, loss } = tokio::select! {
-        games = write(&league, &rules, (&tournament, only), format, bot, &mut destination) => games?,
+        games = write(&league, &rules, &tournament, wanted, format, &mut destination) => games?,
         () = stop.draining() => return Err(Failure::other("interrupted, so nothing was exported")),
     };
     destination.commit()?;
     let path = terminal::plain(&path.to_string_lossy());
-    terminal::note(format_args!("Wrote {} to {path}.", count(games, "game")));
+    let thing = if format == Format::Positions { "position" } else { "game" };
+    terminal::note(format_args!("Wrote {} to {path}.", count(games, thing)));
     loss
 }
 
@@ -134,20 +149,21 @@ fn format_for(out: Option<&Path>, usual: Format) -> Result<Format> {
     let extension = extension.to_string_lossy();
     Format::from_str(&extension, true).map_err(|_| {
         Failure::usage(format!(
-            "what goes in a .{extension} file? Add --format jsonl, csv, pgn, sgf, episode or html"
+            "what goes in a .{extension} file? Add --format jsonl, csv, pgn, sgf, positions, episode or html"
         ))
     })
 }
 
-/// Writes the games to `out`.
+/// Writes the games or their positions to `out`.
 async fn write(
     league: &Channel,
     rules: &Channel,
-    (tournament, only): (&Tournament, Option<&str>),
+    tournament: &Tournament,
+    wanted: Selection<'_>,
     format: Format,
-    bot: Option<&str>,
     out: impl Write,
 ) -> Result<Written> {
+    let Selection { game: only, bot, .. } = wanted;
     if let Some(id) = only {
         league.get_record(id).await?;
     }
@@ -157,6 +173,11 @@ async fn write(
         Format::Csv => Box::new(Csv::new(out, tournament)?),
         Format::Pgn => Box::new(Pgn::new(out, tournament)),
         Format::Sgf => Box::new(Sgf::new(out, tournament).map_err(Failure::usage)?),
+        Format::Positions => {
+            return positions::write(league, rules, tournament, wanted, out)
+                .await
+                .map(Written::from);
+        }
         Format::Episode => {
             return episodes(league, rules, (tournament, only), out).await.map(Written::from);
         }

@@ -5,18 +5,17 @@ use std::time::Duration;
 
 use agon_proto::time::from_proto;
 use agon_proto::v1::play_match_response::Event;
-use agon_proto::v1::{Grade, PlayMatchResponse, Record, RecordedMove};
+use agon_proto::v1::{Grade, Record, RecordedMove};
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::text::Line;
-use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
-use tonic::Streaming;
 
 use super::entry::Entry;
-use super::human::Question;
+use super::human::{Heard, Question};
 use super::screen::Screen;
+use super::session::Session;
 use crate::ui::failure::{Failure, Result};
 use crate::ui::fullscreen::sheet::{MatchScreen, Row, legend};
 use crate::ui::fullscreen::{FullScreen, Input};
@@ -28,7 +27,7 @@ const PLAYING: [(&str, &str); 5] = [
     ("?", "help"),
     ("Ctrl-C", "leave"),
 ];
-const OVER: [(&str, &str); 2] = [("↑ ↓", "look back"), ("q", "quit")];
+const OVER: [(&str, &str); 3] = [("↑ ↓", "look back"), ("q", "quit"), ("u", "undo")];
 
 struct FullScreenGame<'a> {
     screen: &'a mut Screen,
@@ -41,16 +40,13 @@ struct FullScreenGame<'a> {
     moves: Vec<RecordedMove>,
     question: Option<(Question, Instant)>,
     record: Option<Record>,
+    wants_undo: bool,
     /// When the latest position has been shown for long enough.
     seen: Instant,
 }
 
 /// Plays the game out, and leaves its last board and its result on the usual screen.
-pub async fn show(
-    mut events: Streaming<PlayMatchResponse>,
-    mut asked: mpsc::Receiver<Question>,
-    screen: &mut Screen,
-) -> Result<Record> {
+pub async fn show(mut session: Session<'_>, screen: &mut Screen) -> Result<Record> {
     let mut game = FullScreenGame {
         sheet: MatchScreen::default(),
         entry: Entry::default(),
@@ -59,6 +55,7 @@ pub async fn show(
         moves: Vec::new(),
         question: None,
         record: None,
+        wants_undo: false,
         seen: Instant::now(),
         screen,
     };
@@ -67,6 +64,9 @@ pub async fn show(
     let mut terminal = FullScreen::enter()?;
     loop {
         game.answer().await?;
+        if std::mem::take(&mut game.wants_undo) {
+            game.take_back(&mut session).await?;
+        }
         let shown = game.states.len();
         game.question.take_if(|(question, _)| (question.turn.number as usize) < shown);
         if let Some(seat) = game.due().map(|(question, _)| question.seat)
@@ -78,15 +78,15 @@ pub async fn show(
         let seen = game.seen;
         let event = async {
             sleep_until(seen).await;
-            events.message().await
+            session.events.message().await
         };
         let is_timed = game.due().is_some_and(|(question, _)| question.turn.time_left.is_some());
         tokio::select! {
             biased;
             event = event, if game.record.is_none() => {
-                game.follow(event?.and_then(|event| event.event)).await?;
+                game.follow(session.note(event?)?).await?;
             }
-            Some(question) = asked.recv(), if game.question.is_none() => game.question = Some((question, Instant::now())),
+            Some(question) = session.asked.recv(), if game.question.is_none() => game.question = Some((question, Instant::now())),
             input = terminal.input() => match input? {
                 Input::Key(key) if game.press(key).await? => {}
                 Input::Redraw => {}
@@ -108,9 +108,9 @@ impl FullScreenGame<'_> {
         self.question.as_ref().filter(is_due).filter(|_| self.record.is_none())
     }
 
-    async fn follow(&mut self, event: Option<Event>) -> Result<()> {
+    async fn follow(&mut self, event: Event) -> Result<()> {
         let mut is_paced = true;
-        match event.ok_or_else(|| Failure::other("the referee left before the game was over"))? {
+        match event {
             Event::Started(started) => {
                 is_paced = false;
                 self.states.push(started.state.clone());
@@ -138,6 +138,21 @@ impl FullScreenGame<'_> {
         self.look(self.moves.len(), "").await
     }
 
+    async fn take_back(&mut self, session: &mut Session<'_>) -> Result<()> {
+        let reached = match session.take_back(self.screen).await? {
+            Ok(reached) => reached,
+            Err(why) => return self.look(self.moves.len(), why).await,
+        };
+        let kept = reached.number as usize;
+        self.states.truncate(kept + 1);
+        self.states[kept].clone_from(&reached.state);
+        self.moves.truncate(kept);
+        self.sheet.rows.truncate(kept);
+        (self.question, self.record) = (None, None);
+        self.screen.reach(reached.state, reached.next_seat, &reached.other_seats);
+        self.look(kept, &format!("Back to move {}.", kept + 1)).await
+    }
+
     /// Shows the position after `number` moves, with a remark or else the last of those moves.
     async fn look(&mut self, number: usize, remark: &str) -> Result<()> {
         let Some(state) = self.states.get(number) else { return Ok(()) };
@@ -162,6 +177,7 @@ impl FullScreenGame<'_> {
             KeyCode::Down => self.look(at + 1, "").await?,
             KeyCode::PageUp => self.sheet.scroll(-4),
             KeyCode::PageDown => self.sheet.scroll(4),
+            KeyCode::Char('u') if self.record.is_some() => self.wants_undo = true,
             code if self.record.is_some() => {
                 return Ok(!matches!(code, KeyCode::Esc | KeyCode::Char('q')));
             }
@@ -184,8 +200,12 @@ impl FullScreenGame<'_> {
         {
             question.earlier = self.screen.seats_before(question.seat);
             match question.hear(&self.screen.display, state, &line).await? {
-                None => self.question = None,
-                Some(remark) => {
+                Heard::Answered => self.question = None,
+                Heard::Undo => {
+                    self.wants_undo = true;
+                    break;
+                }
+                Heard::Remark(remark) => {
                     // What was typed ahead was meant for a position that has not come.
                     self.entered.clear();
                     if line.contains(':') {
@@ -205,7 +225,10 @@ impl FullScreenGame<'_> {
         let who = self.screen.to_move().map(|(seat, _)| self.screen.display.who(seat));
         let who = who.unwrap_or_default();
         match self.due() {
-            _ if self.record.is_some() => frame.render_widget(legend(&OVER), keys),
+            _ if self.record.is_some() => {
+                let has_undo = !self.screen.display.game.has_secrets();
+                frame.render_widget(legend(&OVER[..2 + usize::from(has_undo)]), keys);
+            }
             Some((question, since)) => {
                 let left = question.turn.time_left.map(from_proto);
                 let left =

@@ -33,6 +33,16 @@ pub struct Question {
     doubted: String,
 }
 
+/// What came of a line that was typed.
+#[derive(PartialEq)]
+pub enum Heard {
+    Answered,
+    /// The person wants their last move back.
+    Undo,
+    /// This is to be said before they are asked again.
+    Remark(String),
+}
+
 /// Passes every turn of every human seat to whoever holds the terminal.
 pub struct Human(pub mpsc::Sender<Question>);
 
@@ -95,14 +105,14 @@ pub fn keyboard() -> mpsc::Receiver<String> {
 }
 
 impl Question {
-    /// Prompts until the person names a legal move in `state`, or leaves.
+    /// Prompts until the person names a legal move in `state`, takes one back, or leaves.
     pub async fn ask(
         &mut self,
         display: &MatchDisplay,
         seat: u32,
         state: &[u8],
         keyboard: &mut mpsc::Receiver<String>,
-    ) -> Result<()> {
+    ) -> Result<Heard> {
         let time = self.turn.time_left.map(agon_proto::time::from_proto);
         let time = time.map(|left| format!(" [{left:.0?}]")).unwrap_or_default();
         terminal::note(self.choices());
@@ -110,9 +120,9 @@ impl Question {
             terminal::prompt(&format!("{}{time}> ", display.who(seat)));
             let line = keyboard.recv().await.unwrap_or_else(|| "quit".into());
             match self.hear(display, state, &line).await? {
-                None => return Ok(()),
-                Some(remark) if remark.is_empty() => {}
-                Some(remark) => terminal::note(remark),
+                Heard::Remark(remark) if remark.is_empty() => {}
+                Heard::Remark(remark) => terminal::note(remark),
+                heard => return Ok(heard),
             }
         }
     }
@@ -124,26 +134,35 @@ impl Question {
         plain(&format!("{lead}: {}", excerpt(&self.turn.legal_moves.join(separator), 600)))
     }
 
-    /// Answers the turn with a line that was typed, or returns what to say before asking again.
+    /// Answers the turn with a line that was typed, if that is an answer.
     pub async fn hear(
         &mut self,
         display: &MatchDisplay,
         state: &[u8],
         line: &str,
-    ) -> Result<Option<String>> {
+    ) -> Result<Heard> {
         let typed = line.trim().trim_start_matches('\u{feff}');
         let answer = match typed.to_lowercase().as_str() {
-            "" => return Ok(Some(String::new())),
+            "" => return Ok(Heard::Remark(String::new())),
             "quit" | "exit" | "resign" | agon_proto::FORFEIT => {
                 Fault::new(FaultKind::Disconnect, "the player left the game").into()
             }
+            "undo" if agon_proto::legal_move(&self.turn.legal_moves, typed).is_none() => {
+                return Ok(Heard::Undo);
+            }
             "?" | "help" => {
+                let undo =
+                    if display.game.has_secrets() { "" } else { ", or undo to take a move back" };
                 let (notation, choices) = (plain(&display.game.notation), self.choices());
-                return Ok(Some(format!("{notation}\n{choices}\nType resign to give up.")));
+                return Ok(Heard::Remark(format!(
+                    "{notation}\n{choices}\nType resign to give up{undo}."
+                )));
             }
             _ if display.game.program.is_some() && !self.turn.legal_moves_are_examples => {
                 let Some(legal) = agon_proto::legal_move(&self.turn.legal_moves, typed) else {
-                    return Ok(Some(plain(&format!("{typed:?} is not a legal move (? for help)"))));
+                    return Ok(Heard::Remark(plain(&format!(
+                        "{typed:?} is not a legal move (? for help)"
+                    ))));
                 };
                 PlayResponse { r#move: legal.into(), ..PlayResponse::default() }
             }
@@ -159,17 +178,22 @@ impl Question {
                     Ok(tried) if !tried.note.is_empty() && self.doubted != typed => {
                         self.doubted = typed.into();
                         let remark = terminal::plain_lines(&tried.note, "");
-                        return Ok(Some(remark + "\nMend it, or type the same again to insist."));
+                        return Ok(Heard::Remark(
+                            remark + "\nMend it, or type the same again to insist.",
+                        ));
                     }
                     Ok(_) => PlayResponse { r#move: typed.into(), ..PlayResponse::default() },
                     Err(refusal) if refusal.code() == Code::InvalidArgument => {
-                        return Ok(Some(format!("{} (? for help)", plain(refusal.message()))));
+                        return Ok(Heard::Remark(format!(
+                            "{} (? for help)",
+                            plain(refusal.message())
+                        )));
                     }
                     Err(failure) => return Err(failure.into()),
                 }
             }
         };
         let _ = self.answers.send(Ok(answer)).await;
-        Ok(None)
+        Ok(Heard::Answered)
     }
 }

@@ -4,21 +4,18 @@ mod entry;
 mod full_screen;
 mod human;
 mod screen;
+mod session;
 
 use std::time::Duration;
 
 use agon_proto::v1::play_match_response::Event;
 use agon_proto::v1::player::Source;
-use agon_proto::v1::{
-    Match, Opening, PlayMatchRequest, PlayMatchResponse, Player, Record, ReplayRequest,
-};
-use agon_referee::Referee;
-use agon_runtime::{Channel, Services, Stop};
+use agon_proto::v1::{Match, Opening, Player, Record, ReplayRequest};
+use agon_runtime::{Channel, Stop};
 use screen::Screen;
-use tokio::sync::mpsc;
-use tonic::Streaming;
 
-use self::human::{Human, Question};
+use self::human::{Heard, Question};
+use self::session::Session;
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal;
 use crate::wiring::args::matches::{MatchArgs, duration};
@@ -110,23 +107,13 @@ pub async fn run(args: Args) -> Result<()> {
         limits: Some(args.play.limits()),
     };
 
-    let (questions, asked) = mpsc::channel(1);
-    let referee = match &server {
-        Some(server) => server.clone(),
-        None => {
-            let terminal = Services::default().player(Human(questions)).channel();
-            let players = stack.players().register(human::ADDRESS, terminal);
-            Services::default().referee(Referee::new(stack.rules.clone(), players)).channel()
-        }
-    };
     let mut screen = Screen::new(&args, stack.rules.clone(), game, &bots, seed);
     let signals = Stop::on_signals()?;
-    let events = referee.referee().play_match(PlayMatchRequest { r#match: Some(spec) }).await?;
-    let events = events.into_inner();
+    let session = Session::begin(&stack, server, spec).await?;
     let shown = async {
         match screen.is_full() {
-            true => full_screen::show(events, asked, &mut screen).await,
-            false => show(events, asked, &mut screen).await,
+            true => full_screen::show(session, &mut screen).await,
+            false => show(session, &mut screen).await,
         }
     };
     let played = tokio::select! {
@@ -195,11 +182,7 @@ async fn parse_opening(
 }
 
 /// Shows each event, and asks the person for a move once all that came before it has been shown.
-async fn show(
-    mut events: Streaming<PlayMatchResponse>,
-    mut asked: mpsc::Receiver<Question>,
-    screen: &mut Screen,
-) -> Result<Record> {
+async fn show(mut session: Session<'_>, screen: &mut Screen) -> Result<Record> {
     let mut keyboard = screen.has_human().then(human::keyboard);
     let mut pending: Option<Question> = None;
     loop {
@@ -225,17 +208,24 @@ async fn show(
         };
         tokio::select! {
             biased;
-            event = events.message() => match event?.and_then(|event| event.event) {
-                Some(Event::Started(started)) => screen.start(started).await?,
-                Some(Event::Moved(moved)) => screen.advance(moved).await?,
-                Some(Event::Record(record)) => return screen.finish(&record).map(|()| record),
-                None => return Err(Failure::other("the referee left before the game was over")),
+            message = session.events.message() => match session.note(message?)? {
+                Event::Started(started) => screen.start(started).await?,
+                Event::Moved(moved) => screen.advance(moved).await?,
+                Event::Record(record) => return screen.finish(&record).map(|()| record),
             },
-            answered = answering => {
-                answered?;
+            heard = answering => {
+                if heard? == Heard::Undo {
+                    match session.take_back(screen).await? {
+                        Ok(reached) => screen.go_back(reached).await?,
+                        Err(why) => {
+                            terminal::note(why);
+                            continue;
+                        }
+                    }
+                }
                 pending = None;
             }
-            Some(question) = asked.recv(), if is_free => pending = Some(question),
+            Some(question) = session.asked.recv(), if is_free => pending = Some(question),
         }
     }
 }

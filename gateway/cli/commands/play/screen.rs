@@ -88,6 +88,10 @@ impl Screen {
         !self.humans.is_empty()
     }
 
+    pub fn is_human(&self, seat: u32) -> bool {
+        self.humans.contains(&seat)
+    }
+
     pub fn moves_shown(&self) -> u32 {
         self.moves_shown
     }
@@ -189,6 +193,18 @@ impl Screen {
             _ => self.say(&text)?,
         }
         if made.sealed { Ok(()) } else { self.draw().await }
+    }
+
+    /// Shows the position that taking a move back has led to.
+    pub async fn go_back(&mut self, reached: MoveMade) -> Result<()> {
+        self.moves_shown = reached.number;
+        self.reach(reached.state, reached.next_seat, &reached.other_seats);
+        let text = format!("Back to move {}.", reached.number + 1);
+        match self.layout {
+            Layout::InPlace => self.recent = [text].into(),
+            _ => self.say(&text)?,
+        }
+        self.draw().await
     }
 
     pub async fn draw(&mut self) -> Result<()> {

@@ -3,6 +3,8 @@
 mod file;
 mod finalists;
 mod settings;
+mod sweep;
+mod sweep_values;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +25,7 @@ Examples:
   agon tournament connect4 submissions/ --format swiss -o width=8
   agon tournament ./othello submissions/ builtin:best --watch
   agon tournament zener --from 1 --best 8 --format knockout
+  agon tournament connect4 old.py \"new.py --depth {depth}\" --sweep depth=2..6
   agon tournament spring-cup.toml";
 
 /// Run a tournament, storing it as it goes, and print its standings
@@ -37,11 +40,16 @@ pub struct Args {
     #[arg(value_name = "BOT")]
     bots: Vec<String>,
 
+    /// Enter the bot whose command has {NAME} once for each value, such as depth=2,3,5 or
+    /// w=0..1:0.25; a first bot without it meets each in a gauntlet; may be repeated
+    #[arg(long, value_name = "NAME=VALUES", value_parser = sweep_values::parse)]
+    sweep: Vec<sweep_values::Sweep>,
+
     #[command(flatten)]
     settings: Settings,
 }
 
-pub async fn run(Args { mut game, bots, mut settings }: Args) -> Result<()> {
+pub async fn run(Args { mut game, bots, sweep, mut settings }: Args) -> Result<()> {
     let mut wanted = BotArg::from_arguments(&bots)?;
     let mut if_no_bots =
         "name the bots after the game, as in: agon tournament zener ada.py bob.py".to_owned();
@@ -68,6 +76,9 @@ pub async fn run(Args { mut game, bots, mut settings }: Args) -> Result<()> {
     }
     if wanted.is_empty() && settings.format != Some(Format::Ladder) && settings.from.is_none() {
         return Err(Failure::usage(if_no_bots));
+    }
+    if !sweep.is_empty() && sweep::expand(&mut wanted, &sweep)? {
+        settings.format.get_or_insert(Format::Gauntlet);
     }
     let mut spec = settings.spec(&game)?;
     let mut carried = Vec::new();

@@ -1,12 +1,14 @@
 //! From `[NAME=]WHAT`, as a user writes a bot, to an entrant that a referee can reach.
 
 mod names;
+pub mod parameters;
 mod ready;
 mod sharing;
 
 use std::path::{Path, PathBuf};
 
 use agon_bots::{Entrants, Manifest};
+use agon_proto::parameters::Parameters;
 use agon_proto::v1::player::Source;
 use agon_proto::v1::{Entrant, LocalProgram};
 use agon_runtime::{Channel, text};
@@ -49,6 +51,8 @@ pub struct Bot {
     pub name: String,
     pub kind: Kind,
     pub place: Option<String>,
+    /// The values that follow a bot whose command is out of the user's sight.
+    pub parameters: Parameters,
 }
 
 #[derive(Clone, Debug)]
@@ -99,19 +103,21 @@ impl BotArg {
 
     /// The bots that this stands for.
     pub fn bots(&self) -> Result<Vec<Bot>> {
+        let (what, parameters) = parameters::split(&self.what, &self.directory);
+        agon_proto::parameters::check(&parameters).map_err(Failure::usage)?;
         let bot = |kind| Bot {
             name: self.name.clone().unwrap_or_default(),
             kind,
             place: self.place.clone(),
+            parameters: parameters.clone(),
         };
         let found = || {
             if let Some(kind) = self.served()? {
                 return Ok(vec![bot(kind)]);
             }
-            let runs = agon_bots::expand(&self.what, &self.directory).map_err(Failure::usage)?;
-            let runs = runs.unwrap_or_else(|| vec![self.what.clone()]);
+            let runs = agon_bots::expand(what, &self.directory).map_err(Failure::usage)?;
+            let runs = runs.unwrap_or_else(|| vec![what.into()]);
             if let (Some(name), 2..) = (&self.name, runs.len()) {
-                let what = &self.what;
                 return Err(Failure::usage(format!(
                     "{what} is several bots, so it cannot be named {name}"
                 )));
@@ -142,7 +148,7 @@ impl BotArg {
 
     /// What this is, unless it is a program.
     fn served(&self) -> Result<Option<Kind>> {
-        let what = self.what.trim();
+        let what = parameters::split(&self.what, &self.directory).0.trim();
         if what.is_empty() {
             return Err(Failure::usage("a bot is empty: give a path, a command or builtin:NAME"));
         }
@@ -170,7 +176,12 @@ impl Bot {
             Some(local) => Kind::program(local.clone()),
             None => Kind::Served(entrant.source()?.clone()),
         };
-        Some(Self { name: entrant.entry_name().into(), kind, place: None })
+        Some(Self {
+            name: entrant.entry_name().into(),
+            kind,
+            place: None,
+            parameters: entrant.player.as_ref()?.parameters.clone(),
+        })
     }
 }
 
@@ -246,6 +257,7 @@ pub fn gather(wanted: &[BotArg]) -> Result<Vec<Bot>> {
                 name: String::new(),
                 kind: Kind::Program(argument.local(&run), Err(format!("{NO_PROGRAM}: {reason}"))),
                 place: argument.place.clone(),
+                parameters: Parameters::new(),
             }));
             collections.push((argument, start..bots.len()));
         } else {

@@ -3,11 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use agon_proto::parameters;
 use agon_proto::v1::player::Source;
 
 use super::{Bot, Kind, placed};
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal::warn;
+
+/// Longer arguments would make a poor name.
+const MAX_ARGUMENT_BYTES: usize = 40;
 
 /// The name that a bot has by default, and the one that it takes where that clashes.
 fn candidates(kind: &Kind) -> (String, Option<String>) {
@@ -51,10 +55,18 @@ pub fn name_all(bots: &mut [Bot]) -> Result<()> {
     for (stem, folder) in &candidates {
         folders.entry(stem).or_default().extend(folder);
     }
+    let mut namesakes = HashMap::<_, Vec<_>>::new();
+    for (bot, candidate) in unnamed.iter().zip(&candidates) {
+        namesakes.entry(candidate).or_default().push(words(bot));
+    }
     let mut holders = HashMap::new();
-    for (bot, (stem, folder)) in unnamed.iter_mut().zip(&candidates) {
+    for (bot, candidate @ (stem, folder)) in unnamed.iter_mut().zip(&candidates) {
         let folder = folder.as_ref().filter(|folder| folders[stem].len() > 1 && !folder.is_empty());
         let usual = folder.unwrap_or(stem);
+        if let Some(arguments) = own_arguments(stem, &words(bot), &namesakes[candidate]) {
+            bot.name = unique(&format!("{usual} {arguments}"), &mut taken);
+            continue;
+        }
         bot.name = unique(usual, &mut taken);
         // Whoever hands out the standings must know which is whose.
         if let Kind::Program(local, _) = &bot.kind {
@@ -66,6 +78,28 @@ pub fn name_all(bots: &mut [Bot]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The words of a program's command, and the values that follow it.
+fn words(bot: &Bot) -> Vec<String> {
+    let run = if let Kind::Program(local, _) = &bot.kind { &*local.run } else { "" };
+    let values =
+        bot.parameters.iter().map(|(name, value)| format!("{name}={}", parameters::text(*value)));
+    let words = run.split([' ', ',']).filter(|word| !word.is_empty());
+    words.map(|word| word.trim_end_matches('/').into()).chain(values).collect()
+}
+
+/// The arguments that tell one program from the same with others, each with the flag before it.
+fn own_arguments(stem: &str, own: &[String], all: &[Vec<String>]) -> Option<String> {
+    let differs = |at: usize| at < own.len() && all.iter().any(|it| it.get(at) != own.get(at));
+    let is_flag = |at: usize| own[at].starts_with('-') && !own[at].contains('=');
+    let program = own.iter().position(|word| word.contains(stem));
+    if program.is_some_and(|program| (0..=program).any(differs)) {
+        return None;
+    }
+    let shown = (0..own.len()).filter(|at| differs(*at) || is_flag(*at) && differs(at + 1));
+    let arguments = shown.map(|at| own[at].as_str()).collect::<Vec<_>>().join(" ");
+    (1..=MAX_ARGUMENT_BYTES).contains(&arguments.len()).then_some(arguments)
 }
 
 /// Takes `name`, or else the first of `name-2`, `name-3` and so on that is free.

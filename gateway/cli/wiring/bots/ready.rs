@@ -193,8 +193,12 @@ impl Preflight<'_> {
                 (Source::Gateway(name), hash)
             }
         };
-        entrant.player =
-            Some(Player { name: bot.name.clone(), source: Some(source), ..Default::default() });
+        entrant.player = Some(Player {
+            name: bot.name.clone(),
+            source: Some(source),
+            untimed: false,
+            parameters: bot.parameters.clone(),
+        });
         entrant.content_hash = hash.clone().unwrap_or_default();
         entrant.no_program =
             hash.clone().err().filter(|it| it.starts_with(NO_PROGRAM)).unwrap_or_default();

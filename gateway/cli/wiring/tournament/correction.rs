@@ -112,14 +112,17 @@ impl Correcting {
         let (id, flags) = (&tournament.id, self.host.store.flags());
         match state(&tournament) {
             _ if self.is_ladder() => {}
-            "finished" => return results::print(&self.league, &tournament, self.host.json).await,
+            "finished" => {
+                return results::print(&self.league, &tournament, self.host.json, &self.host.store)
+                    .await;
+            }
             "running" => terminal::note(format_args!(
                 "Tournament {id} is running, and will play the games that it needs."
             )),
             _ => terminal::note(format_args!("To go on: agon resume {id}{flags}")),
         }
         match self.host.json {
-            true => results::print(&self.league, &tournament, true).await,
+            true => results::print(&self.league, &tournament, true, &self.host.store).await,
             false => Ok(()),
         }
     }

@@ -69,7 +69,7 @@ pub async fn run(host: TournamentHost, tournament: Tournament) -> Result<()> {
 /// Prints where the tournament stands, and fails unless that is where it was meant to end.
 async fn conclude(host: &TournamentHost, id: &str, resume: &str) -> Result<()> {
     let tournament = host.league.get_tournament(id).await?;
-    results::print(&host.league, &tournament, host.args.json).await?;
+    results::print(&host.league, &tournament, host.args.json, &host.args.store).await?;
     let progress = tournament.progress.unwrap_or_default();
     let is_ladder = tournament.spec.is_some_and(|spec| spec.format() == Format::Ladder);
     let trouble = if !progress.state_reason.is_empty() {

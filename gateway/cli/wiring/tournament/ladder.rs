@@ -183,7 +183,7 @@ fn changes(tournament: &Tournament) -> Vec<Change> {
         let (found, is_playing) = (content(&kind), !entrant.retired);
         let is_as_known =
             if is_playing { found.as_ref() == Ok(&entrant.content_hash) } else { found.is_err() };
-        let bot = Bot { name: name.to_string(), kind, place: None };
+        let bot = Bot { name: name.to_string(), kind, place: None, parameters: Default::default() };
         (!is_as_known).then_some(Change { bot, found, is_playing })
     });
 
@@ -199,7 +199,11 @@ fn changes(tournament: &Tournament) -> Vec<Change> {
     let new = found.filter(|local| !known.contains(local)).map(|local| {
         let kind = Kind::program(local);
         let name = bots::unique(&bots::default_name(&kind), &mut taken);
-        Change { found: content(&kind), bot: Bot { name, kind, place: None }, is_playing: false }
+        Change {
+            found: content(&kind),
+            bot: Bot { name, kind, place: None, parameters: Default::default() },
+            is_playing: false,
+        }
     });
     changed.chain(new).collect()
 }

@@ -1,5 +1,6 @@
 //! Creates a tournament, has it played, and prints its result.
 
+mod confirm;
 pub mod correction;
 pub mod follow;
 pub mod host;

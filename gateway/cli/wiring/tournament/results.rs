@@ -13,11 +13,18 @@ use crate::ui::failure::Result;
 use crate::ui::terminal::{self, plain};
 use crate::ui::{sprt, standings as tables};
 use crate::wiring::league;
+use crate::wiring::store_args::StoreArgs;
 
-/// Prints an SPRT's verdict, or any other tournament's standings.
-pub async fn print(league: &Channel, tournament: &Tournament, json: bool) -> Result<()> {
+/// Prints an SPRT's verdict, a tuning run's values, or any other tournament's standings.
+pub async fn print(
+    league: &Channel,
+    tournament: &Tournament,
+    json: bool,
+    store: &StoreArgs,
+) -> Result<()> {
     match tournament.progress.as_ref().and_then(|progress| progress.sprt.as_ref()) {
         Some(status) => print_sprt(league, tournament, status, json).await,
+        None if is_tuning(tournament) => print_tuning(league, tournament, json, store).await,
         None => print_standings(league, tournament, json, false).await,
     }
 }
@@ -113,5 +120,34 @@ async fn print_sprt(
         }
     }
     notices.iter().for_each(|notice| terminal::warn(&plain(notice)));
+    Ok(())
+}
+
+pub fn is_tuning(tournament: &Tournament) -> bool {
+    tournament.spec.as_ref().is_some_and(|spec| spec.tune.is_some())
+}
+
+/// Prints a tuning run's values, and the command that would test them.
+async fn print_tuning(
+    league: &Channel,
+    tournament: &Tournament,
+    as_json: bool,
+    store: &StoreArgs,
+) -> Result<()> {
+    let standings = league.get_standings(&tournament.id).await?;
+    let command = super::confirm::command(tournament, &store.flags()).unwrap_or_default();
+    if as_json {
+        let mut json = agon_report::standings::json(tournament, &standings, None);
+        json["confirm"] = command.into();
+        terminal::print(json)?;
+    } else {
+        let (values, command) = (crate::ui::tuning::report(tournament), plain(&command));
+        terminal::print(format_args!("{values}\n\nTo confirm them:\n{command}"))?;
+    }
+    let forfeits: u64 = standings.standings.iter().map(|row| row.forfeits).sum();
+    if forfeits > 0 {
+        terminal::warn(&format!("the bot forfeited {}, counted as lost", count(forfeits, "time")));
+    }
+    notices(tournament, &standings).iter().for_each(|notice| terminal::warn(&plain(notice)));
     Ok(())
 }

@@ -18,7 +18,7 @@ use crate::wiring::stack::Stack;
 pub async fn run(mut host: HostArgs, league: Channel, mut tournament: Tournament) -> Result<()> {
     let progress = tournament.progress.clone().unwrap_or_default();
     if progress.state() == TournamentState::Finished && progress.failed == 0 {
-        return results::print(&league, &tournament, host.json).await;
+        return results::print(&league, &tournament, host.json, &host.store).await;
     }
 
     let before = tournament.local.clone().unwrap_or_default();

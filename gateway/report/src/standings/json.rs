@@ -87,5 +87,9 @@ pub fn json(
     if let Some(status) = &progress.sprt {
         json["sprt"] = sprt(status);
     }
+    if let Some(status) = &progress.tune {
+        json["parameters"] = crate::tuning::json(tournament).into();
+        json["pairs"] = status.pairs.into();
+    }
     json
 }

@@ -38,12 +38,28 @@ impl Chart {
     /// Games run along x from 0. `bounds` are levels to rule across it, with their names.
     /// `None` until some line has two points.
     pub fn new(label: &'static str, series: Vec<Series>, bounds: &[(f64, String)]) -> Option<Self> {
+        Self::with_margin(label, series, bounds, 0.5)
+    }
+
+    /// The same for a quantity that is no gain or loss, with at least `margin` above and below it.
+    pub fn of_quantity(label: &'static str, line: Series, margin: f64) -> Option<Self> {
+        let mut chart = Self::with_margin(label, vec![line], &[], margin)?;
+        chart.y_ticks.iter_mut().for_each(|(_, words)| words.retain(|sign| sign != '+'));
+        Some(chart)
+    }
+
+    fn with_margin(
+        label: &'static str,
+        series: Vec<Series>,
+        bounds: &[(f64, String)],
+        margin: f64,
+    ) -> Option<Self> {
         series.iter().find(|line| line.points.len() > 1)?;
         let points = || series.iter().flat_map(|line| &line.points);
         let right = points().map(|point| point.0).fold(1.0, f64::max);
         let levels = points().map(|point| point.1).chain(bounds.iter().map(|bound| bound.0));
         let (low, high) = levels.fold((f64::MAX, f64::MIN), |(a, b), y| (a.min(y), b.max(y)));
-        let margin = ((high - low) * if bounds.is_empty() { 0.06 } else { 0.14 }).max(0.5);
+        let margin = ((high - low) * if bounds.is_empty() { 0.06 } else { 0.14 }).max(margin);
         let (low, high) = (low - margin, high + margin);
         let down = |y: f64| figures::length(high - y, high - low);
 

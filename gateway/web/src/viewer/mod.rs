@@ -7,6 +7,7 @@ mod frame_deltas;
 mod graph;
 mod moves;
 mod note;
+mod own_evals;
 mod positions;
 mod result;
 
@@ -181,7 +182,7 @@ pub fn render(
             .collect(),
         result: summary(&record.players, record.outcome.as_ref()),
         moves: Moves::new(record, options.analysis, shown, link),
-        graph: options.analysis.and_then(|analysis| Graph::new(analysis, game, shown)),
+        graph: Graph::new(record, options.analysis, game, shown),
         // The JSON goes in a script element, which only these two sequences could close or keep
         // open.
         frames: frames.replace("</", "<\\/").replace("<!", "\\u003c!"),

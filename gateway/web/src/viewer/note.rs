@@ -74,6 +74,7 @@ impl<'a> Note<'a> {
         };
         let exhibits = [
             ("What it wrote", made.forfeit.as_ref().map(|it| it.output.clone()), true),
+            ("What it thought", Some(agon_report::values::line(&made.values)), true),
             ("Its stderr", Some(made.log.clone()), true),
             ("What it was sent", request, false),
         ];

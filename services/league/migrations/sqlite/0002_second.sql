@@ -9,6 +9,10 @@ CREATE TABLE games (
 ALTER TABLE tournaments ADD COLUMN revision BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE tournaments ADD COLUMN planned BIGINT;
 
+-- A tuning run's values, separated by spaces, and the pairs that they were learned from.
+ALTER TABLE tournaments ADD COLUMN tuned_values TEXT NOT NULL DEFAULT '';
+ALTER TABLE tournaments ADD COLUMN tuned_pairs BIGINT NOT NULL DEFAULT 0;
+
 -- What organisers have changed, in order. `correction` is an agon.v1.Correction.
 CREATE TABLE corrections (
     tournament BIGINT NOT NULL REFERENCES tournaments,

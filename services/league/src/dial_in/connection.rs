@@ -260,6 +260,7 @@ fn trimmed(mut answer: PlayResponse) -> PlayResponse {
     };
     // It stays too long to be a move.
     trim(&mut answer.r#move, 2 * MAX_MOVE_BYTES);
+    answer.warnings.extend(agon_proto::values::trim(&mut answer.values));
     answer.warnings.truncate(MAX_WARNINGS);
     let cause = answer.fault.as_mut().map(|fault| &mut fault.message);
     let texts = [&mut answer.log, &mut answer.request, &mut answer.output];

@@ -82,6 +82,10 @@ pub fn admit(entrant: Entrant, caller: Caller) -> Result<Entrant> {
     if entrant.encoded_len() > MAX_ENTRANT_BYTES {
         return Err(refuse(format!("{name}: an entry has at most {MAX_ENTRANT_BYTES} bytes")));
     }
+    if let Some(player) = entrant.player.as_ref().filter(|it| !it.parameters.is_empty()) {
+        agon_proto::parameters::check(&player.parameters).map_err(refuse)?;
+        check_takes_parameters(&entrant)?;
+    }
     match entrant.source() {
         None => return Err(refuse(format!("{name} needs a source, such as builtin"))),
         Some(Source::DialIn(bot)) => super::names::check(bot)?,
@@ -91,6 +95,11 @@ pub fn admit(entrant: Entrant, caller: Caller) -> Result<Entrant> {
         Some(_) => {}
     }
     Ok(Entrant { version: 1, retired: false, disqualified: false, ..entrant })
+}
+
+pub fn check_takes_parameters(entrant: &Entrant) -> Result<()> {
+    let Some(source @ Source::Builtin(_)) = entrant.source() else { return Ok(()) };
+    Err(status::invalid("entrants", format!("{} takes no parameters", source.bot())))
 }
 
 pub fn name_taken(entrant: &Entrant) -> Status {

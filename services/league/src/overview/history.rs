@@ -1,8 +1,9 @@
-//! How a ladder's ratings and an SPRT's ratio stood after earlier numbers of matches.
+//! How a ladder's ratings, an SPRT's ratio and a tuning run's values stood after earlier numbers of matches.
 
 use agon_proto::v1::{GetStandingsResponse, SprtSpec};
 use agon_tournament::played::Played;
 use agon_tournament::standings::{self, Field};
+use agon_tournament::tune::Tuning;
 
 use crate::tournaments::sprt::sprt_status;
 
@@ -18,6 +19,7 @@ pub struct Checkpoint {
     /// In the order of entry.
     pub ratings: Vec<Option<f64>>,
     pub llr: f64,
+    pub parameters: Vec<f64>,
 }
 
 /// An even stride that covers `games` in at most `steps`. Being a power of two, it keeps its
@@ -42,12 +44,13 @@ pub fn of_ladder(
             games,
             last,
             ratings: standings::elos(field, &played[..games]),
-            llr: 0.0,
+            ..Checkpoint::default()
         })
     };
     let mut ratings = vec![None; field.names.len()];
     now.standings.iter().for_each(|row| ratings[row.entrant as usize] = row.elo);
-    let present = Checkpoint { games: played.len(), last: latest.number, ratings, llr: 0.0 };
+    let present =
+        Checkpoint { games: played.len(), last: latest.number, ratings, ..Checkpoint::default() };
     (stride..played.len()).step_by(stride).map(checkpoint).chain([present]).collect()
 }
 
@@ -63,6 +66,18 @@ pub fn of_test(test: SprtSpec, played: &[Played]) -> Vec<Checkpoint> {
             && let Ok(status) = sprt_status(test, pairs.counted().0)
         {
             history.push(Checkpoint { games, llr: status.llr, ..Checkpoint::default() });
+        }
+    }
+    history
+}
+
+pub fn of_tuning(tuning: Tuning, played: &[Played]) -> Vec<Checkpoint> {
+    let stride =
+        (played.len() / 2).div_ceil(tuning.batch as usize * TEST_STEPS).next_power_of_two();
+    let (mut course, mut history) = (tuning.course(played).enumerate().peekable(), Vec::new());
+    while let Some((batches, (games, parameters))) = course.next() {
+        if batches % stride == 0 || course.peek().is_none() {
+            history.push(Checkpoint { games, parameters, ..Checkpoint::default() });
         }
     }
     history

@@ -17,6 +17,7 @@ use tonic::{Request, Response, Result};
 
 use self::cache::SnapshotCache;
 use self::snapshot::ResultsSnapshot;
+use crate::access::Member;
 use crate::context::{Answer, Context, off_thread};
 use crate::id::MatchId;
 use crate::store::tables::records;
@@ -105,7 +106,7 @@ impl OverviewService for Overview {
                 time,
                 ratings,
                 llr: checkpoint.llr,
-                parameters: Vec::new(),
+                parameters: checkpoint.parameters.clone(),
             });
         }
         Ok(Response::new(v1::GetHistoryResponse { moments }))
@@ -115,7 +116,7 @@ impl OverviewService for Overview {
         &self,
         request: Request<v1::GetConductRequest>,
     ) -> Answer<v1::GetConductResponse> {
-        let request = request.into_inner();
-        self.conduct(&request.tournament_id, request.entrant).await.map(Response::new)
+        let (member, request) = (Member::of(&request), request.into_inner());
+        self.conduct(&request.tournament_id, request.entrant, &member).await.map(Response::new)
     }
 }

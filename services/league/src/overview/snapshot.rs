@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use agon_proto::v1::{Format, GetStandingsResponse, Stage};
 use agon_tournament::played::Played;
 use agon_tournament::standings::Field;
+use agon_tournament::tune::Tuning;
 use tonic::Result;
 
 use super::bracket;
@@ -51,7 +52,7 @@ impl ResultsSnapshot {
             let history = match (row.spec.format(), row.spec.sprt) {
                 (Format::Ladder, _) => history::of_ladder(&field, &played, &standings, earlier),
                 (_, Some(test)) => history::of_test(test, &played),
-                _ => Vec::new(),
+                _ => Tuning::of(&row.spec).map_or(Vec::new(), |it| history::of_tuning(it, &played)),
             };
             let bracket = bracket::stages(&field, &played);
             let (made, cost) = (Instant::now(), began.elapsed());

@@ -23,7 +23,7 @@ use crate::store::tables::entrants;
 use crate::store::tables::queue::{self, Queued, Terms};
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::{self, Connection};
-use crate::tournaments::openings;
+use crate::tournaments::{openings, tune};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const MAX_WORKER_BYTES: usize = 300;
@@ -254,6 +254,7 @@ async fn describe(
         content_hashes.push(entrant.content_hash.clone());
         players.push(roster::player(entrant.clone()));
     }
+    tune::give_values(row, &queued.pairing, &mut players);
     let remembers = row.spec.deal_each_match || players.iter().any(roster::is_server);
     let opening = openings::of_match(connection, row, queued.id.number, &queued.pairing, remembers);
     let spec = Match {

@@ -52,13 +52,14 @@ static STORE: Family<Gauge> =
 
 /// Less than a scrape waits, so that a store that hangs is seen to be down.
 const SURVEY_WAIT: Duration = Duration::from_secs(4);
-const FORMATS: [Format; 6] = [
+const FORMATS: [Format; 7] = [
     Format::RoundRobin,
     Format::Gauntlet,
     Format::Swiss,
     Format::Knockout,
     Format::Ladder,
     Format::Sprt,
+    Format::Tune,
 ];
 /// What a tournament with no end counts as waiting, for each of its entrants.
 const ENDLESS: u64 = 32;
@@ -166,10 +167,10 @@ fn waiting(row: &Row, counts: &QueueCounts) -> u64 {
         Format::Ladder if row.resting && row.dials_in => 0,
         Format::Ladder if row.resting => u64::from(counts.live - counts.running),
         // A round is queued whole, and nothing of the next can be played before it is over.
-        Format::Swiss | Format::Knockout if counts.live > 0 => {
+        Format::Swiss | Format::Knockout | Format::Tune if counts.live > 0 => {
             u64::from(counts.live - counts.running)
         }
-        Format::Swiss | Format::Knockout => entrants,
+        Format::Swiss | Format::Knockout | Format::Tune => entrants,
         Format::Ladder | Format::Sprt => (ENDLESS * entrants).saturating_sub(counts.running.into()),
         _ => u64::MAX,
     };

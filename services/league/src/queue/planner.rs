@@ -13,7 +13,7 @@ use crate::store::lookup::load;
 use crate::store::tables::corrections::save_set_aside;
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{entrants, queue, results};
-use crate::tournaments::{corrections, memory, openings, spec};
+use crate::tournaments::{corrections, memory, openings, spec, tune};
 
 impl Queue {
     /// Schedules more matches if every queued one is taken, and says whether any may be free now.
@@ -26,10 +26,9 @@ impl Queue {
         let row = load(&mut snapshot, id).await?;
         let counts = queue::counts(&mut snapshot, id).await?;
         let mut schedule = spec::schedule(&row.spec, row.entrants);
-        let pairs_by_rounds = schedule.needs_results() && schedule.kind != Kind::Ladder;
         if row.state == TournamentState::Finished
             || row.resting
-            || pairs_by_rounds && counts.live + counts.failed > 0
+            || schedule.waits_for_results() && counts.live + counts.failed > 0
         {
             return Ok(false);
         }
@@ -43,6 +42,7 @@ impl Queue {
             schedule.retired = unpaired(&mut snapshot, id, passed_over).await?;
         }
         let corrected = corrections::corrected(&mut snapshot, &row, &schedule).await?;
+        let update = tune::Update::due(&mut snapshot, &row).await?;
         drop(snapshot);
 
         let (scheduled, idle) = (row.scheduled, schedule.retired.clone());
@@ -87,6 +87,9 @@ impl Queue {
         now.scheduled += pairings.len() as u32;
         if let Some(numbers) = set_aside {
             save_set_aside(&mut transaction, &mut now, &numbers).await?;
+        }
+        if let Some(update) = update {
+            update.save(&mut transaction, &mut now).await?;
         }
         let is_held_up = now.state == TournamentState::Paused && counts.failed > 0;
         if let Some(cause) = out_of_openings {

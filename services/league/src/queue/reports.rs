@@ -189,7 +189,8 @@ async fn retry(
     tracing::warn!(match_id = %queued.id, "given up: {}", error.message);
     queue::put_back(connection, &queued, Duration::ZERO, Some(&failure)).await?;
 
-    let needs_it = matches!(row.spec.format(), Format::Swiss | Format::Knockout | Format::Sprt);
+    let needs_it =
+        matches!(row.spec.format(), Format::Swiss | Format::Knockout | Format::Sprt | Format::Tune);
     let failed = queue::counts(connection, row.id).await?.failed;
     if error.permanent || needs_it || failed >= MOST_FAILURES {
         row.state = TournamentState::Paused;

@@ -207,6 +207,11 @@ impl Tournaments {
             transaction,
             row,
         };
+        if draft.row.spec.format() == Format::Tune {
+            return Err(
+                draft.refuse("is a tuning run, which cannot unlearn a game: start a new one")
+            );
+        }
         if draft.row.spec.format() == Format::Sprt {
             return Err(draft.refuse(
                 "is an SPRT, whose error rates hold only if it is left alone: start a new one",

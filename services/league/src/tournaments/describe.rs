@@ -4,7 +4,7 @@ use agon_proto::v1::{Challenge, Format, LocalSetup, Progress, Tournament, Tourna
 use agon_runtime::worker_name::has_ended;
 use tonic::Result;
 
-use super::{spec, sprt, unfit};
+use super::{spec, sprt, tune, unfit};
 use crate::access::Caller;
 use crate::entrants::availability;
 use crate::store::tables::tournaments::{self, Row};
@@ -49,7 +49,7 @@ pub async fn progress(connection: &mut Connection, row: &Row) -> Result<Progress
         failed: counts.failed,
         failure: counts.failure,
         sprt: sprt::status(row),
-        tune: None,
+        tune: tune::status(row),
         workers,
     })
 }

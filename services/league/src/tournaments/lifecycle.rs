@@ -70,6 +70,9 @@ impl Tournaments {
         sprt::fill_seats(&spec, &game, &mut entrants);
         let memory_matters = memory::matters(&spec, &game, &entrants, local.as_ref());
         let mut spec = spec::resolve(spec, &game, entrants.len(), memory_matters)?;
+        if spec.tune.is_some() {
+            entrants.iter().take(2).try_for_each(roster::check_takes_parameters)?;
+        }
         spec.options = game.spell_options(&spec.options);
         // A wrong option is refused here, and not by every match in turn.
         let (options, seats) = (spec.options.clone(), spec.seats);

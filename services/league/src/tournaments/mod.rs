@@ -11,6 +11,7 @@ pub mod queries;
 mod same_rules;
 pub mod spec;
 pub mod sprt;
+pub mod tune;
 pub mod unfit;
 mod watch;
 

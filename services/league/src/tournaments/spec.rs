@@ -6,7 +6,7 @@ use agon_runtime::status;
 use agon_tournament::format::{Kind, Schedule};
 use tonic::Result;
 
-use super::sprt;
+use super::{sprt, tune};
 
 const MAX_NAME_BYTES: usize = 200;
 /// Between equals, this many games leave a rating within about 30 Elo, 19 times in 20.
@@ -20,7 +20,8 @@ pub fn schedule(spec: &TournamentSpec, entrants: usize) -> Schedule {
         Format::Swiss => Kind::Swiss,
         Format::Knockout => Kind::Knockout,
         Format::Ladder => Kind::Ladder,
-        Format::Sprt | Format::Tune => Kind::Sprt,
+        Format::Sprt => Kind::Sprt,
+        Format::Tune => Kind::Tune { batch: spec.tune.as_ref().map_or(0, |tune| tune.batch) },
     };
     let seats = spec.seats as usize;
     let (rounds, seed) = (spec.rounds, spec.seed());
@@ -56,7 +57,7 @@ pub fn resolve(
         let usual = match spec.format() {
             Format::RoundRobin if memory_matters => 1,
             Format::RoundRobin => game.default_seats.min(entrants as u32),
-            Format::Sprt => (entrants as u32).min(game.max_seats).max(2),
+            Format::Sprt | Format::Tune => (entrants as u32).min(game.max_seats).max(2),
             _ if game.min_seats <= 2 => 2,
             Format::Ladder => game.default_seats,
             _ => game.default_seats.min(entrants as u32),
@@ -73,6 +74,7 @@ pub fn resolve(
         spec.rounds = rounds(&spec)?.max(game.default_rounds);
     }
     spec.rounds = rounds(&spec)?;
+    tune::resolve(&mut spec)?;
 
     spec.sprt = match (spec.format(), spec.sprt) {
         (Format::Sprt, Some(test)) => Some(sprt::resolve(test)?),

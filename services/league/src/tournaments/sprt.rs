@@ -72,17 +72,17 @@ pub fn resolve(mut spec: SprtSpec) -> Result<SprtSpec> {
     Ok(spec)
 }
 
-/// Fills the further seats of a test that has only its two bots with copies of the baseline.
+/// Fills the further seats of a test or a tuning run that has only two bots with copies of the second.
 pub fn fill_seats(spec: &TournamentSpec, game: &Game, entrants: &mut Vec<Entrant>) {
     let [_, baseline] = &entrants[..] else { return };
     let usual = if game.min_seats > 2 { game.default_seats.max(game.min_seats) } else { 2 };
     let seats = if spec.seats == 0 { usual } else { spec.seats } as usize;
-    if spec.format() != Format::Sprt || seats > agon_proto::MAX_SEATS {
+    if !matches!(spec.format(), Format::Sprt | Format::Tune) || seats > agon_proto::MAX_SEATS {
         return;
     }
     let baseline = baseline.clone();
     for number in 2.. {
-        let name = format!("{}-{number}", baseline.entry_name());
+        let name = format!("{}-{number}", baseline.entry_name().trim_end_matches('-'));
         if entrants.len() >= seats {
             break;
         } else if entrants[0].entry_name() != name {

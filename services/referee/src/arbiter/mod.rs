@@ -5,6 +5,7 @@ mod forfeits;
 mod logs;
 pub mod rules;
 mod turn;
+mod values;
 
 use std::collections::HashMap;
 use std::time::SystemTime;
@@ -13,7 +14,7 @@ use agon_proto::v1::play_match_response::Event;
 use agon_proto::v1::player::Source;
 use agon_proto::v1::{
     End, Limits, Match, MatchStarted, MoveMade, Outcome, Player, PublicMove, Record, RecordedMove,
-    SeatResult, Start, Step,
+    SeatParameters, SeatResult, Start, Step,
 };
 use agon_proto::{FORFEIT, MAX_MOVES, RECORD_VERSION, seed, whole_turns};
 use agon_runtime::{Channel, status};
@@ -23,6 +24,7 @@ use tonic::Result;
 use self::forfeits::Position;
 use self::logs::KeptLogs;
 use self::rules::{Applied, Refusal, Rules, Session, Started};
+use self::values::ValueBudget;
 use crate::seat::Seat;
 use crate::seat::players::Players;
 
@@ -51,6 +53,7 @@ struct Arbiter {
     /// The position in which the first forfeit was made.
     before_forfeit: Option<Position>,
     logs: Vec<KeptLogs>,
+    value_budgets: Vec<ValueBudget>,
     /// How many moves each seat has been told of.
     told: Vec<usize>,
     /// Which seats our own solver searches a game program for.
@@ -109,6 +112,14 @@ pub async fn play(
     })
 }
 
+/// What each seat plays with, if any has parameters.
+fn parameters(players: &[Player]) -> Vec<SeatParameters> {
+    if players.iter().all(|player| player.parameters.is_empty()) {
+        return Vec::new();
+    }
+    players.iter().map(|player| SeatParameters { values: player.parameters.clone() }).collect()
+}
+
 impl Arbiter {
     /// Starts the game and makes the opening's moves.
     async fn set_up(
@@ -142,6 +153,7 @@ impl Arbiter {
             players: spec.players.iter().map(|player| player.name.clone()).collect(),
             limits: Some(limits),
             opening_moves: opening.moves.len() as u32,
+            parameters: parameters(&spec.players),
             start_time: Some(SystemTime::now().into()),
             ..Record::default()
         };
@@ -151,6 +163,7 @@ impl Arbiter {
             forfeited: vec![false; seats],
             before_forfeit: None,
             logs: (0..seats).map(|_| KeptLogs::default()).collect(),
+            value_budgets: vec![ValueBudget::for_one_of(seats); seats],
             told: vec![0; seats],
             searches: spec.players.iter().map(searches).collect(),
             _session: session,

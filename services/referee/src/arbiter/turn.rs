@@ -73,9 +73,10 @@ impl Arbiter {
             };
             turn.push((applied, made));
         }
-        for (applied, made) in turn {
-            if let Some(answer) = answers[made.seat as usize].take() {
-                self.note_warnings(made.seat, &answer.response.warnings);
+        for (applied, mut made) in turn {
+            if let Some(mut answer) = answers[made.seat as usize].take() {
+                self.admit(made.seat, &mut answer.response);
+                made.values = answer.response.values;
             }
             if made.forfeit.is_some() {
                 self.forfeited[made.seat as usize] = true;
@@ -168,8 +169,8 @@ impl Arbiter {
         if self.hides_moves() {
             turn.moves.clear();
         }
-        let answer = Answer::from(player.ask(turn).await?);
-        self.note_warnings(step.seat, &answer.response.warnings);
+        let mut answer = Answer::from(player.ask(turn).await?);
+        self.admit(step.seat, &mut answer.response);
         if let Err(failure) = self.judge(&step, &answer).await? {
             self.forfeited[seat] = true;
             let made = forfeited(&step, &answer, failure);
@@ -202,9 +203,11 @@ impl Arbiter {
             .and_then(|applied| if applied.r#move == FORFEIT { reserved() } else { Ok(applied) }))
     }
 
-    fn note_warnings(&mut self, seat: u32, messages: &[String]) {
+    /// Notes an answer's warnings, and leaves it only the values that can be kept.
+    fn admit(&mut self, seat: u32, answer: &mut PlayResponse) {
+        let dropped = self.value_budgets[seat as usize].admit(&mut answer.values);
         let warnings = &mut self.record.warnings;
-        for message in messages.iter().take(MAX_WARNINGS_PER_SEAT) {
+        for message in answer.warnings.iter().take(MAX_WARNINGS_PER_SEAT).chain(&dropped) {
             let warning = Warning { seat, message: excerpt(message, MAX_MESSAGE_BYTES).into() };
             let own = warnings.iter().filter(|earlier| earlier.seat == seat).count();
             if own < MAX_WARNINGS_PER_SEAT && !warnings.contains(&warning) {

@@ -58,6 +58,11 @@ impl Players {
             let cause = format!("player {:?} needs a source, such as builtin", player.name);
             status::invalid("match.players", cause)
         })?;
+        let refuse = |cause| status::invalid("match.players.parameters", cause);
+        agon_proto::parameters::check(&player.parameters).map_err(refuse)?;
+        if matches!(source, Source::Builtin(_)) && !player.parameters.is_empty() {
+            return Err(refuse(format!("{} takes no parameters", source.bot())));
+        }
         if let (Source::DialIn(name), Some(relays)) = (source, &self.relays) {
             return Ok((Route::DialIn(relays.clone(), name.clone()), source.bot()));
         }

@@ -41,12 +41,16 @@ pub enum ScheduleError {
     /// There are more than [`MAX_ENTRANTS`].
     #[error("a tournament takes at most {MAX_ENTRANTS} entrants, and this has {0}: split it up")]
     TooManyEntrants(usize),
-    /// An SPRT has other than one entrant for each seat.
+    /// An SPRT or a tuning run has other than one entrant for each seat.
     #[error(
-        "an SPRT takes exactly {seats} entrants, and this has {entrants}: enter the new bot, the \
-         old, and one for each further seat"
+        "{} takes exactly {seats} entrants, and this has {entrants}: enter {}, and one for each \
+         further seat",
+        name(*kind),
+        if *kind == Kind::Sprt { "the new bot, the old" } else { "the bot twice" }
     )]
     NotOneTable {
+        /// The format.
+        kind: Kind,
         /// The seats in a match.
         seats: usize,
         /// The entrants given.
@@ -74,6 +78,7 @@ fn name(kind: Kind) -> &'static str {
         Kind::Knockout => "a knockout",
         Kind::Ladder => "a ladder",
         Kind::Sprt => "an SPRT",
+        Kind::Tune { .. } => "a tuning run",
     }
 }
 
@@ -84,8 +89,8 @@ impl Schedule {
         if entrants > MAX_ENTRANTS {
             return Err(ScheduleError::TooManyEntrants(entrants));
         }
-        if kind == Kind::Sprt && entrants != seats.max(2) {
-            return Err(ScheduleError::NotOneTable { seats: seats.max(2), entrants });
+        if matches!(kind, Kind::Sprt | Kind::Tune { .. }) && entrants != seats.max(2) {
+            return Err(ScheduleError::NotOneTable { kind, seats: seats.max(2), entrants });
         }
         // Seats default to no more than the entrants, so too few entrants is the likelier cause.
         let needed = match kind {
@@ -107,6 +112,7 @@ impl Schedule {
                 Kind::RoundRobin | Kind::Gauntlet | Kind::Knockout => 1,
                 Kind::Swiss => entrants.next_power_of_two().ilog2(),
                 Kind::Ladder | Kind::Sprt => 0,
+                Kind::Tune { .. } => crate::tune::DEFAULT_PAIRS,
             };
         }
         if self.most_matches() > u32::MAX.into() {

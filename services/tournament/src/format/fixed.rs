@@ -1,4 +1,4 @@
-//! The formats in which a match follows from its number: round robin, gauntlet and SPRT.
+//! The formats in which a match follows from its number: round robin, gauntlet, SPRT and tuning.
 
 use agon_proto::seed;
 
@@ -22,7 +22,11 @@ pub fn next(schedule: &Schedule, scheduled: u32) -> Next {
     if first >= total {
         return Next::Done;
     }
-    let last = total.min(first.saturating_add((BATCH / size).max(1))) - 1;
+    let groups = match schedule.kind {
+        Kind::Tune { batch } => batch,
+        _ => BATCH / size,
+    };
+    let last = total.min(first.saturating_add(groups.max(1))) - 1;
     let mut batch = Vec::new();
     for number in first / per_round..=last / per_round {
         let (round, start) = (Round::new(schedule, &field, number), number * per_round);

@@ -35,6 +35,11 @@ pub enum Kind {
     Ladder,
     /// Entrant 0 meets entrant 1, once a round. Any others fill the rest of the table.
     Sprt,
+    /// The same, a batch of rounds at a time.
+    Tune {
+        /// The rounds in a batch.
+        batch: u32,
+    },
 }
 
 /// All that fixes a tournament's pairings, but for its results.
@@ -73,7 +78,9 @@ impl Schedule {
     /// The number of matches, where results cannot change it.
     pub fn planned(&self) -> Option<u64> {
         match self.kind {
-            Kind::RoundRobin | Kind::Gauntlet | Kind::Swiss => Some(self.most_matches()),
+            Kind::RoundRobin | Kind::Gauntlet | Kind::Swiss | Kind::Tune { .. } => {
+                Some(self.most_matches())
+            }
             Kind::Knockout | Kind::Ladder | Kind::Sprt => None,
         }
     }
@@ -83,6 +90,11 @@ impl Schedule {
         matches!(self.kind, Kind::Swiss | Kind::Knockout | Kind::Ladder)
     }
 
+    /// Whether nothing more is scheduled until every match so far has a result.
+    pub fn waits_for_results(&self) -> bool {
+        matches!(self.kind, Kind::Swiss | Kind::Knockout | Kind::Tune { .. })
+    }
+
     /// The matches numbered from `scheduled` on. `results` is sorted by number.
     ///
     /// `unfinished` is every match that is scheduled and has no result, in any order. Only a ladder
@@ -90,7 +102,9 @@ impl Schedule {
     /// which openings a pair has been given.
     pub fn next(&self, scheduled: u32, results: &[Played], unfinished: &[Pairing]) -> Next {
         match self.kind {
-            Kind::RoundRobin | Kind::Gauntlet | Kind::Sprt => fixed::next(self, scheduled),
+            Kind::RoundRobin | Kind::Gauntlet | Kind::Sprt | Kind::Tune { .. } => {
+                fixed::next(self, scheduled)
+            }
             Kind::Knockout => knockout::Bracket::replay(self, results).next(scheduled),
             Kind::Swiss => swiss::next(self, scheduled, results),
             Kind::Ladder => ladder::next(self, scheduled, results, unfinished),
@@ -121,7 +135,7 @@ impl Schedule {
             Kind::Swiss if self.seats != 2 => entrants,
             Kind::Swiss => entrants / 2 * 2,
             Kind::Ladder => self.seats as u64,
-            Kind::Sprt => 2,
+            Kind::Sprt | Kind::Tune { .. } => 2,
         }
     }
 

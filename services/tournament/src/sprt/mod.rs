@@ -73,7 +73,7 @@ impl Pairs {
 }
 
 /// What the first entrant scored against the second in one game: 0, 1 or 2. `None` if both lost.
-fn half_points(played: &Played) -> Option<usize> {
+pub(crate) fn half_points(played: &Played) -> Option<usize> {
     let seat = |entrant| played.seats.iter().find(|seat| seat.entrant == entrant);
     Some((compare_ranks(seat(0)?, seat(1)?)? as i8 + 1) as usize)
 }

@@ -90,7 +90,9 @@ fn forms(tournament: &Tournament) -> Vec<CorrectionForm<'_>> {
         ),
     ];
     let suits = |action, names: &[&str]| match (action, format_of(tournament)) {
-        (_, Format::Sprt) | ("enter", Format::Knockout) | ("rerun", Format::Ladder) => false,
+        (_, Format::Sprt | Format::Tune)
+        | ("enter", Format::Knockout)
+        | ("rerun", Format::Ladder) => false,
         _ => action == "enter" || !names.is_empty(),
     };
     let forms = forms.into_iter().filter(|(action, _, _, names)| suits(*action, names));

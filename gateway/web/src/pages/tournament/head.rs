@@ -129,7 +129,8 @@ impl Head {
             ("Games", "/games"),
             ("Projector", "/projector"),
         ];
-        let can_correct = visitor.is_admin() && format_of(tournament) != Format::Sprt;
+        let can_correct =
+            visitor.is_admin() && !matches!(format_of(tournament), Format::Sprt | Format::Tune);
         let has_corrections = can_correct || !tournament.corrections.is_empty();
         let tabs = tabs
             .into_iter()
@@ -204,6 +205,7 @@ pub fn facts(tournament: &Tournament) -> Vec<(String, String)> {
     let rounds = if spec.format() == Format::Knockout { "Openings a tie" } else { "Rounds" };
     let facts = [
         (rounds, (spec.rounds > 0).then(|| figures::grouped(spec.rounds))),
+        ("Pairs in a batch", spec.tune.as_ref().map(|tune| figures::grouped(tune.batch))),
         ("Seats", (spec.seats != 2).then(|| spec.seats.to_string())),
         ("Time", spec.limits.as_ref().map(time_control)),
         ("Seed", spec.seed.map(|seed| seed.to_string())),

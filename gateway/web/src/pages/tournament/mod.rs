@@ -14,6 +14,7 @@ mod overview;
 pub mod projector;
 mod sprt;
 pub mod standings;
+mod tuning;
 
 use agon_proto::v1::{
     GetOverviewRequest, GetStandingsResponse, PauseTournamentRequest, ResumeTournamentRequest,

@@ -16,6 +16,7 @@ use super::history::Ratings;
 use super::links::OnSite;
 use super::sprt::SprtPanel;
 use super::standings::Standings;
+use super::tuning::TuningPanel;
 use crate::html::paging::Pager;
 use crate::http::error::Result;
 use crate::http::form::Fields;
@@ -35,6 +36,7 @@ struct Page {
     layout: Layout,
     head: Head,
     test: Option<SprtPanel>,
+    tuning: Option<TuningPanel>,
     bracket: Option<Bracket>,
     ratings: Option<Ratings>,
     standings: Standings,
@@ -95,6 +97,7 @@ pub async fn page(
         layout: head.layout(&visitor, is_behind),
         head,
         test: SprtPanel::fetch(&visitor, &tournament).await?,
+        tuning: TuningPanel::fetch(&visitor, &tournament).await?,
         bracket,
         ratings,
         standings: Standings::new(&tournament, &standings, shown, &OnSite(id)),

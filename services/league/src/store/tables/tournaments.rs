@@ -41,6 +41,8 @@ pub struct Row {
     pub challenge: Option<(TournamentId, String)>,
     /// The sequence of the last record whose stderr has been deleted.
     pub logs_cleared: i64,
+    /// In a tuning run: the pairs that it has learned from, and its values once there are any.
+    pub tuned: (u32, Vec<f64>),
 }
 
 impl Row {
@@ -80,6 +82,7 @@ fn read(row: &crate::store::Row) -> Result<Row> {
         resting: row.get("resting")?,
         challenge: ladder.map(TournamentId).zip(Some(row.get("challenger")?)),
         logs_cleared: row.get("logs_cleared")?,
+        tuned: (row.get("tuned_pairs")?, split(row.get("tuned_values")?)?),
     })
 }
 
@@ -226,6 +229,13 @@ pub async fn save_terms(connection: &mut Connection, row: &Row) -> Result<()> {
         .execute(connection)
         .await
         .map(drop)
+}
+
+/// Saves a tuning run's values, which [`save`] leaves as they are.
+pub async fn save_tuned(connection: &mut Connection, row: &Row) -> Result<()> {
+    let statement =
+        query("UPDATE tournaments SET tuned_pairs = $2, tuned_values = $3 WHERE id = $1");
+    statement.bind((row.id, row.tuned.0, join(&row.tuned.1))).execute(connection).await.map(drop)
 }
 
 /// Adds a notice, unless the tournament already has it.

@@ -104,7 +104,7 @@ impl Corrected {
             Kind::Swiss | Kind::Knockout if !unfinished.is_empty() => return Next::Wait,
             Kind::Swiss => swiss::batch(self, scheduled, stored),
             Kind::Knockout => knockout::replay(self, stored).batch(scheduled),
-            Kind::Ladder | Kind::Sprt => {
+            Kind::Ladder | Kind::Sprt | Kind::Tune { .. } => {
                 let mut schedule = self.schedule.clone();
                 schedule.retired.extend(self.disqualified());
                 return schedule.next(scheduled, stored, unfinished);
