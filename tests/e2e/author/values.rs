@@ -34,6 +34,7 @@ async fn only_a_bots_owner_and_admins_see_its_values() {
     let [ada, bob] = ["ada", "bob"].map(|name| arena.user(name, "entrant"));
     ada.write("lefty.py", thinker("'eval': 0.25, 'diary': 31337"));
     bob.write("other.py", thinker("'mood': 'calm'"));
+    arena.open_ladder("connect4");
     ada.agon("submit connect4 lefty.py").ok();
     bob.agon("submit connect4 other.py").ok();
     arena.once_played(&["lefty", "other"]);
