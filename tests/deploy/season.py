@@ -96,7 +96,9 @@ class Season:
     def lose_node(self) -> None:
         self.league.wait_for_play_on_second_node()
         self.cluster.kill(SECOND)
-        say(f"killed {SECOND}, which stays lost")
+        began = time.monotonic()
+        self.league.reach(self.ladder, self.league.reach(self.ladder, 0) + 10)
+        say(f"{SECOND} is lost: 10 more games were stored within {time.monotonic() - began:.0f} s")
 
     def rush(self, version: int) -> None:
         """Everyone uploads at once. No check can begin before the deadline has passed."""
@@ -174,7 +176,8 @@ class Season:
         expect(
             played == wanted, f"the final had {final['content_hashes']}, and the best are {best}"
         )
-        expect(set(played) <= {"", *last.values()}, "a finalist is not its owner's last upload")
+        uploaded = {digest for name, digest in final["content_hashes"].items() if name != "random"}
+        expect(uploaded <= set(last.values()), "a finalist is not its owner's last upload")
         expect(final["state"] == "finished", f"the final is {final['state']}")
         say(f"the final was between the last versions of the best {len(best)}")
 
