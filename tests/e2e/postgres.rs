@@ -197,7 +197,7 @@ fn a_session_has_the_server_give_up_on_a_league_that_has_gone() {
         || ' ' || current_setting('tcp_keepalives_idle') || ' ' || current_setting('tcp_user_timeout')";
     sql(&database, column);
     folder.agon("token create ada --role admin").ok();
-    assert_eq!(sql(&database, "SELECT settings FROM tokens"), "1min 20 40000\n");
+    assert_eq!(sql(&database, "SELECT settings FROM tokens"), "1min 4 10000\n");
 }
 
 #[test]

@@ -22,9 +22,12 @@ const STATEMENT_TIMEOUT: Duration = Duration::from_secs(60);
 /// places among the server's connections, which Linux would hold for two hours. A statement that
 /// has been given up here must not run on there. A commit waits for the disk whatever the server's
 /// default, and for its standbys if that asks for them.
+///
+/// A lost host's connections must all end before the first of its idle transactions does. Otherwise
+/// those that wait for a lock would each hold it in turn, for longer than a live league waits.
 const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '30s';
-    SET statement_timeout = '60s'; SET tcp_user_timeout = '40s';
-    SET tcp_keepalives_idle = '20s'; SET tcp_keepalives_interval = '5s';
+    SET statement_timeout = '60s'; SET tcp_user_timeout = '10s';
+    SET tcp_keepalives_idle = '4s'; SET tcp_keepalives_interval = '2s';
     SET default_transaction_isolation = 'read committed'; SET client_min_messages = 'error';
     SELECT set_config('synchronous_commit', 'on', FALSE)
     WHERE current_setting('synchronous_commit') = 'off'";
