@@ -28,7 +28,7 @@ fn stockfish_plays_chess_alike_at_fixed_nodes_and_is_exported_with_its_moves() {
     let run = folder.agon("check openspiel:chess uci:stockfish,Hush=1");
     assert!(run.stdout.contains("Hash"), "{run:?}");
     let run = folder.agon("check openspiel:chess /usr/games/stockfish");
-    assert!(run.stdout.contains("try uci:BOT"), "{run:?}");
+    assert!(run.stdout.contains("try uci:/usr/games/stockfish"), "{run:?}");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn gnu_go_plays_out_a_game_and_agrees_on_its_winner() {
     let winner = if record["ranks"][0] == 1 { "= B+" } else { "= W+" };
     assert!(verdict.contains(winner), "{verdict} for {record}");
     let run = folder.agon("check openspiel:go '/usr/games/gnugo --mode gtp' -o board_size=9");
-    assert!(run.stdout.contains("gtp:"), "{run:?}");
+    assert!(run.stdout.contains("try \"gtp:/usr/games/gnugo --mode gtp\""), "{run:?}");
 }
 
 #[test]

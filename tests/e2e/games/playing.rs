@@ -131,7 +131,7 @@ while True:
     let records = played(&folder, "./connect4_steal.py a=text:cg.py b=text:cg.py --rounds 1");
     assert_eq!(moves(&records[0])[..3], ["0", "STEAL", "0"]);
     let run = folder.agon("check ./connect4_steal.py cg.py");
-    assert!((run.stdout + &run.stderr).contains("try text:BOT"));
+    assert!((run.stdout + &run.stderr).contains("try text:cg.py"));
 }
 
 #[test]

@@ -115,6 +115,7 @@ impl Builder {
         if entered.protocol != Protocol::OneShot {
             (program.protocol, program.engine_options) = (entered.protocol, entered.engine_options);
         }
+        program.given = entered.given;
         program.command.extend(entered.command);
         program.files.extend(entered.files);
         program.claims.extend(entered.claims);

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::proc_use;
-use crate::manifest::{Manifest, Protocol, script};
+use crate::manifest::{Manifest, Protocol, script, split_protocol};
 
 /// The flags of `python` that make no difference to a warm start.
 const WARM_FLAGS: [&str; 5] = ["-u", "-B", "-O", "-OO", "-s"];
@@ -12,6 +12,8 @@ const WARM_FLAGS: [&str; 5] = ["-u", "-B", "-O", "-OO", "-s"];
 /// A program that can be started.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    /// What the user wrote for it, without a protocol. It is empty for an upload.
+    pub given: String,
     pub protocol: Protocol,
     pub engine_options: crate::talk::EngineOptions,
     /// The executable's absolute path, and its arguments.
@@ -40,7 +42,9 @@ impl Program {
     /// The program that runs where the manifest's files lie.
     pub fn of(manifest: &Manifest) -> Self {
         let files = manifest.readable().into_iter().filter(|it| !it.is_symlink());
+        let given = if manifest.is_uploaded { "" } else { split_protocol(&manifest.given.0).1 };
         Self {
+            given: given.into(),
             protocol: manifest.protocol,
             engine_options: manifest.engine_options.clone(),
             command: manifest.command.clone(),

@@ -72,8 +72,13 @@ impl Evidence<'_> {
                 && let Some(prefix) =
                     other_protocol(self.turn, &String::from_utf8_lossy(self.output), self.log)
             {
+                let advice = match &*self.program.given {
+                    "" => format!("put {prefix} before its name"),
+                    given if given.contains(' ') => format!("try \"{prefix}{given}\""),
+                    given => format!("try {prefix}{given}"),
+                };
                 fault.message +=
-                    &format!(". It seems to be written for another protocol: try {prefix}BOT");
+                    &format!(". It seems to be written for another protocol: {advice}");
             }
             fault
         })
