@@ -108,6 +108,24 @@ fn every_action_and_reward_is_as_under_kaggles_own_runner() {
 
 #[test]
 #[ignore = "needs kaggle_environments"]
+fn an_episode_says_why_an_agent_forfeited() {
+    let folder = with_packages();
+    for (action, status) in
+        [("99", "INVALID"), ("1 / 0", "ERROR"), ("__import__('time').sleep(600)", "TIMEOUT")]
+    {
+        folder.write("one.py", format!("def agent(obs):\n    return {action}\n"));
+        folder
+            .agon("tournament kaggle:connectx one.py builtin:random --rounds 1 --move-time 1s")
+            .ok();
+        let episodes = folder.agon("export --format episode").ok();
+        let episode: Value = serde_json::from_str(episodes.lines().next().unwrap()).unwrap();
+        let seat = usize::from(episode["info"]["TeamNames"][1] == "one");
+        assert_eq!([&episode["statuses"][seat], &episode["statuses"][1 - seat]], [status, "DONE"]);
+    }
+}
+
+#[test]
+#[ignore = "needs kaggle_environments"]
 fn a_slow_move_is_paid_for_out_of_the_overage() {
     let folder = with_packages();
     let agent = "import time\ndef agent(obs):\n    time.sleep(1.5 * (obs.step == 1))\n    \

@@ -34,6 +34,8 @@ pub enum Ask<'a> {
     Export {
         format: &'a str,
         players: &'a [String],
+        /// The kind of each seat's forfeit.
+        faults: &'a [Option<&'a str>],
     },
     // Only Agon's own Python is sent these two.
     Search {

@@ -277,7 +277,9 @@ impl RulesService for Gateway {
         &self,
         request: Request<v1::ExportMatchRequest>,
     ) -> Answer<Self::ExportMatchStream> {
-        let v1::ExportMatchRequest { game, opening, players, format } = request.into_inner();
+        let name = |kind: v1::FaultKind| (kind != v1::FaultKind::Unspecified).then(|| kind.name());
+        let faults: Vec<_> = request.get_ref().faults().map(name).collect();
+        let v1::ExportMatchRequest { game, opening, players, format, .. } = request.into_inner();
         let game = self.0.game(&game, true).await?;
         if !game.game.exports(&format) {
             return Err(status::precondition(
@@ -292,7 +294,10 @@ impl RulesService for Gateway {
             game.seek(playback, &history).await?;
             playback
                 .process
-                .ask(&Ask::Export { format: &format, players: &players }, LONG_ANSWER_TIME)
+                .ask(
+                    &Ask::Export { format: &format, players: &players, faults: &faults },
+                    LONG_ANSWER_TIME,
+                )
                 .await
         };
         let export = export.await;

@@ -68,7 +68,12 @@ pub async fn state(rules: &Channel, record: &Record, moves: usize) -> Result<Vec
 impl Channel {
     /// A stored match, in one of its game program's own formats.
     pub async fn export_match(&self, record: &Record, format: &str) -> Result<Vec<u8>> {
+        let fault = |seat| {
+            let own = record.forfeits().find(|(made, _)| made.seat as usize == seat);
+            own.map_or(0, |(_, forfeit)| forfeit.kind().into())
+        };
         let request = ExportMatchRequest {
+            faults: (0..record.players.len()).map(fault).collect(),
             game: record.game_reference(),
             opening: Some(record.opening(usize::MAX)),
             players: record.players.clone(),

@@ -121,7 +121,7 @@ class Match:
 
     def export(self, request: dict[str, Json]) -> dict[str, Json]:
         signal.alarm(LONG_SECONDS)
-        return {"text": self.game.export(request["format"], request["players"])}
+        return {"text": self.game.export(request["format"], request["players"], request["faults"])}
 
     def search(self, request: dict[str, Json]) -> dict[str, Json]:
         rng = random.Random(request["seed"])

@@ -18,6 +18,8 @@ from agon_host import LONG_SECONDS, Fault, Json, Match, Rules
 
 INSTALL = "python3 -m pip install --no-deps kaggle-environments && python3 -m pip install jsonschema requests numpy"
 SEEDS = ("seed", "randomSeed")
+# Kaggle calls any other fault an ERROR.
+STATUSES = {"illegal-move": "INVALID", "bad-output": "INVALID", "timeout": "TIMEOUT"}
 
 
 class Game:
@@ -93,7 +95,12 @@ class Game:
         lowest = min([it for it in rewards if it is not None], default=0)
         return [lowest - 1 if it is None else it for it in rewards]
 
-    def export(self, format: str, players: list[str]) -> str:
+    def export(self, format: str, players: list[str], faults: list[str | None]) -> str:
+        # A match is replayed from its moves, which do not say why a seat forfeited.
+        for step in self.env.steps:
+            for agent, fault in zip(step, faults):
+                if agent.status == "ERROR":
+                    agent.status = STATUSES.get(fault or "", "ERROR")
         self.env.info["TeamNames"] = players
         if format == "episode":
             return json.dumps(self.env.toJSON())
