@@ -19,7 +19,10 @@ async fn an_upload_counts_by_when_it_arrived_and_the_final_plays_those_that_were
     submit(&bob, "bob", 1).ok();
     arena.end_checks("").await;
     // More than may wait at once, with no referee to check any.
-    let last = (2..=8).map(|version| submit(&ada, "ada", version).json()).last().unwrap();
+    for version in 2..8 {
+        submit(&ada, "ada", version).ok();
+    }
+    let last = submit(&ada, "ada", 8).json();
     assert!(admin.agon("close 1").ok().contains("Ladder 1 closed to uploads at"));
     submit(&ada, "ada", 9).fails(2, "ladder 1 closed at");
     submit(admin, "staff", 1).fails(2, "ladder 1 closed at");
