@@ -1,13 +1,19 @@
 //! The Eleusis scientist. Its work is counted and not timed, so these hold on any machine.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
-use agon_games::eleusis::{Board, Card, Difficulty, Game, Move, Options, Phase, Rule};
+use agon_games::eleusis::{Board, Card, Difficulty, Game, Move, Options, Phase, Rule, TruthTable};
+use agon_proto::v1::play_request::Event;
 use agon_proto::v1::solve_request::Position;
-use agon_proto::v1::{EleusisEntry, EleusisView, SolveRequest, View, view};
-use agon_solver::games::eleusis::{Habits, Prior, Scientist, Situation};
+use agon_proto::v1::{
+    EleusisEntry, EleusisPhase, EleusisView, PlayRequest, SolveRequest, Start, Turn, View, view,
+};
+use agon_solver::games::eleusis::{Habits, Prior, Scientist, Situation, Source};
 
-use crate::{answer, answers, request};
+use crate::{answer, answers, channel, conformance, request};
+
+#[path = "../../benches/scientist/rules.rs"]
+mod rules;
 
 fn rule(text: &str) -> Rule {
     text.parse().expect("a rule")
@@ -82,12 +88,13 @@ fn a_rule_too_large_to_list_is_found_from_other_seats_cards() {
 #[test]
 fn the_likeliest_rules_are_distinct_and_in_order_and_the_simplest_leads() {
     let mut scientist = Scientist::new(0);
-    think(&mut scientist, &watched(&rule("odd(current)"), 12), 20_000);
+    let board = "2C 4S 5H [6C] 7D [QS] AH [2D] 9S 3C [8H] KD [10C]".parse().unwrap();
+    think(&mut scientist, &board, 20_000);
     let listed = scientist.likeliest(usize::MAX);
     assert_eq!(listed[0].0, rule("odd(current)"));
     assert!(listed.is_sorted_by(|a, b| a.1 >= b.1));
     assert!((listed.iter().map(|it| it.1).sum::<f64>() - 1.0).abs() < 1e-9);
-    let tables: std::collections::HashSet<_> = listed[..30].iter().map(|it| it.0.table()).collect();
+    let tables: HashSet<_> = listed[..30].iter().map(|it| it.0.table()).collect();
     assert_eq!(tables.len(), 30);
 }
 
@@ -128,7 +135,7 @@ fn a_card_that_would_hide_an_unlikely_rule_for_ever_is_put_off() {
     // After one more spade, this could never be told from "spades".
     let secret =
         rule("or(equal(suit(current), suit(previous)), equal(suit(current), suit(previous2)))");
-    let stated = found(&secret, "5S 8C 2S", "3C 6C 9C 6D 10D AH 2H 8H 9H 8S 9S JS QS", 20, 200);
+    let stated = found(&secret, "5S 8H 2S", "3C 6C 9C 6D 10D AH 2H 8H 9H 8S 9S JS QS", 20, 200);
     assert!(stated.table() == secret.table(), "{stated}");
 }
 
@@ -146,13 +153,99 @@ fn habits_make_rules_of_their_kind_likelier() {
         "or(equal(value(current), 3), equal(value(current), 6), equal(value(current), 9), equal(value(current), Q))",
     );
     let chance = |habits: &Habits| {
-        let mut scientist = Scientist::with_prior(Arc::new(Prior::new(habits)), 0);
+        let mut scientist = Scientist::with_prior(Prior::new(habits), 0);
         think(&mut scientist, &board, 20_000);
         scientist.likeliest(50).iter().find(|it| it.0 == multiples).map_or(0.0, |it| it.1)
     };
     let squares =
         rule("or(equal(value(current), A), equal(value(current), 4), equal(value(current), 9))");
-    assert!(chance(&Habits::of(&squares.table())) > 1.5 * chance(&Habits::default()));
+    let mut habits = Habits::default();
+    habits.fit(Source::Written, [&squares; 4]);
+    assert!(chance(&habits) > 1.5 * chance(&Habits::default()));
+}
+
+#[test]
+fn the_written_rules_are_playable_and_distinct_and_about_a_third_are_held_out() {
+    let (written, mut tables) = (rules::written(), HashSet::new());
+    for rules::Written { rule, .. } in &written {
+        let table = rule.table();
+        let share = f64::from(table.accepted()) / f64::from(TruthTable::TRIPLES);
+        assert!((0.15..=0.85).contains(&share) && table.dead_ends() <= 52 * 52 / 4, "{rule}");
+        assert!(tables.insert(table), "{rule} is there twice");
+    }
+    // The manual gives these numbers.
+    assert_eq!((written.len(), written.iter().filter(|it| it.held_out).count()), (437, 163));
+}
+
+#[test]
+#[ignore = "needs ../shared/conformance"]
+fn no_rule_of_the_corpus_is_held_out() {
+    let corpus = conformance("eleusis/rules.tsv");
+    let table = |row: &str| rule(row.split('\t').nth(1).expect("a rule")).table();
+    let corpus: HashSet<_> = corpus.lines().skip(1).map(table).collect();
+    let mut known = rules::written();
+    known.retain(|it| corpus.contains(&it.rule.table()));
+    assert_eq!((known.len(), known.iter().filter(|it| it.held_out).count()), (18, 0));
+}
+
+#[test]
+fn the_built_in_habits_are_those_of_the_training_rules_alone() {
+    let fresh = rules::fitted_habits().to_string() == Habits::built_in().to_string();
+    assert!(fresh, "habits.tsv is stale: write it with the scientist benchmark's fit=FILE");
+}
+
+#[test]
+fn a_written_rule_is_found_though_the_difficulty_says_otherwise() {
+    let aces_high = rule(
+        "and(not(equal(value(previous), A)), \
+         or(equal(value(current), A), greater(value(current), value(previous))))",
+    );
+    let secret = rule(&format!("or(equal(suit(current), suit(previous)), {aces_high})"));
+    for difficulty in [Difficulty::Easy, Difficulty::Medium, Difficulty::Hard] {
+        let mut scientist = Scientist::with_prior(Prior::built_in().told(difficulty), 0);
+        think(&mut scientist, &watched(&secret, 200), 200_000);
+        let stated = scientist.conclusion();
+        assert!(stated.table() == secret.table(), "{difficulty:?}: {stated}");
+    }
+}
+
+#[tokio::test]
+async fn the_bot_expects_a_rule_of_the_difficulty_that_it_is_told() {
+    let stated = async |difficulty: &str, seen: &Board| {
+        let mut board = Vec::new();
+        for trial in seen.trials() {
+            let entry = |card: Card| EleusisEntry { card: card.to_string(), rejected: Vec::new() };
+            match (board.last_mut(), trial.accepted) {
+                (None, _) => board.extend(trial.triple.map(entry)),
+                (Some(_), true) => board.push(entry(trial.triple[2])),
+                (Some(last), false) => last.rejected.push(trial.triple[2].to_string()),
+            }
+        }
+        let phase = EleusisPhase::Declare.into();
+        let view = EleusisView { board, phase, ..Default::default() };
+        let view = Some(View { game: Some(view::Game::Eleusis(view)) });
+        let turn = Turn { view, legal_moves: vec!["rule:True".into()], ..Turn::default() };
+        let start = Start {
+            game: "eleusis".into(),
+            bot: "builtin:best,nodes=3000".into(),
+            options: [("difficulty".into(), difficulty.into())].into(),
+            ..Start::default()
+        };
+        let events = [Event::Start(start), Event::Turn(turn)];
+        let events = tokio_stream::iter(events.map(|event| PlayRequest { event: Some(event) }));
+        let events = tokio_stream::StreamExt::chain(events, tokio_stream::pending());
+        let mut answers = channel().player().play(events).await.unwrap().into_inner();
+        let made = answers.message().await.unwrap().unwrap().r#move;
+        rule(made.trim_start_matches("rule:"))
+    };
+    let (mut told, mut misled) = (0.0, 0.0);
+    for seed in 0..30 {
+        let secret = Rule::draw(Difficulty::Easy, seed);
+        let board = watched(&secret, 4);
+        told += stated("easy", &board).await.table().agreement(&secret.table());
+        misled += stated("hard", &board).await.table().agreement(&secret.table());
+    }
+    assert!(told > misled, "{told} {misled}");
 }
 
 fn board_request(accepted: &[&str], hand: &[&str]) -> SolveRequest {

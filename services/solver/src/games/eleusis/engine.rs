@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use agon_games::eleusis::{Board, Card, HAND_SIZE, Move};
+use agon_games::eleusis::{Board, Card, Difficulty, HAND_SIZE, Move};
 use agon_proto::v1::solve_request::Position;
 use agon_proto::v1::{
     EleusisEntry, EleusisFindings, EleusisHypothesis, EleusisPhase, EleusisView, SolveRequest,
@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use tonic::Result;
 
 use super::review::review;
-use super::{Scientist, Situation};
+use super::{Prior, Scientist, Situation};
 use crate::analysis::{Review, ReviewTask};
 use crate::budget::Budget;
 use crate::engine::{Engine, MoveChooser, Progress, Strength};
@@ -39,7 +39,8 @@ impl Engine for Eleusis {
     }
 
     fn chooser(&self, strength: Strength, start: &Start) -> Result<Box<dyn MoveChooser>> {
-        Ok(Box::new(ScientistChooser { strength, seed: start.seed, scientist: None }))
+        let difficulty = difficulty(start.options.get("difficulty"));
+        Ok(Box::new(ScientistChooser { strength, difficulty, seed: start.seed, scientist: None }))
     }
 
     fn solve(&self, request: &SolveRequest, budget: &Budget, _: Progress) -> Result<SolveResponse> {
@@ -89,6 +90,16 @@ impl Engine for Eleusis {
     }
 }
 
+/// Reads the `difficulty` option, which every seat is told in its usual spelling.
+pub(super) fn difficulty(option: Option<&String>) -> Difficulty {
+    match option.map(String::as_str) {
+        Some("easy") => Difficulty::Easy,
+        Some("medium") => Difficulty::Medium,
+        Some("hard") => Difficulty::Hard,
+        _ => Difficulty::Mixed,
+    }
+}
+
 /// The entropy in bits of a verdict that has this chance.
 pub(super) fn bits(chance: f64) -> f64 {
     [chance, 1.0 - chance].iter().filter(|p| **p > 0.0).fold(0.0, |sum, p| sum - p * p.log2())
@@ -105,6 +116,7 @@ pub(super) fn think(scientist: &mut Scientist, budget: &Budget) -> u64 {
 
 struct ScientistChooser {
     strength: Strength,
+    difficulty: Difficulty,
     seed: u64,
     /// Made on the first turn, since the first in a process has the vocabulary to build.
     scientist: Option<Scientist>,
@@ -115,7 +127,9 @@ impl MoveChooser for ScientistChooser {
         let seen = CheckedView::read(turn.view.as_ref());
         let CheckedView { board, hand, phase, situation } =
             seen.map_err(|cause| status::invalid("turn.view", cause))?;
-        let scientist = self.scientist.get_or_insert_with(|| Scientist::new(self.seed));
+        let scientist = self.scientist.get_or_insert_with(|| {
+            Scientist::with_prior(Prior::built_in().told(self.difficulty), self.seed)
+        });
         scientist.observe(&board);
         if self.strength == Strength::Best {
             think(scientist, budget);

@@ -9,6 +9,6 @@ mod review;
 mod scientist;
 
 pub(crate) use engine::Eleusis;
-pub use grammar::habits::Habits;
+pub use grammar::habits::{Habits, Source};
 pub use grammar::prior::Prior;
 pub use scientist::{Scientist, Situation};

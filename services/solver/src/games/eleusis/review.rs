@@ -1,5 +1,5 @@
-//! Grades each move of a match against what a [`Scientist`] that saw only the board would have
-//! done.
+//! Grades each move of a match against what a [`Scientist`] would have done that saw only the board
+//! and the public options.
 
 use agon_games::eleusis::{
     ACCEPTED_COST, Card, Ending, Game, Move, Options, REJECTED_COST, RULE_POINTS, Rule,
@@ -10,8 +10,8 @@ use agon_proto::v1::{Grade, GradedMove, Record};
 use agon_runtime::status;
 use tonic::Result;
 
-use super::engine::{bits, think};
-use super::{Scientist, Situation};
+use super::engine::{bits, difficulty, think};
+use super::{Prior, Scientist, Situation};
 use crate::analysis::{INACCURACY, Review, ReviewTask, bad_move, grade};
 
 /// What a bit that a card could have taught is taken to be worth, in points.
@@ -22,8 +22,9 @@ const UNFORESEEN: f64 = 1.0 / 1024.0;
 pub(super) fn review(task: &mut ReviewTask) -> Result<Review> {
     let record = task.record;
     let mut game = deal(record).map_err(|cause| status::invalid("record.options", cause))?;
-    let mut reviewer =
-        Reviewer { scientist: Scientist::new(0), secret: game.secret().table(), agreement: 0.0 };
+    let prior = Prior::built_in().told(difficulty(record.options.get("difficulty")));
+    let scientist = Scientist::with_prior(prior, 0);
+    let mut reviewer = Reviewer { scientist, secret: game.secret().table(), agreement: 0.0 };
     reviewer.study(&game, task)?;
     let (mut moves, mut known_after) = (Vec::new(), reviewer.knows().then_some(0));
 

@@ -1,31 +1,26 @@
 //! A player that finds the rule: it observes, thinks, experiments and concludes.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, LazyLock},
-};
+use std::collections::HashSet;
 
 use agon_games::eleusis::{Board, Card, Rule, Trial, TruthTable};
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
+use super::Prior;
 use super::card_choice::{
     experiment::most_telling, forecast::Forecast, paid_cards::worth_paying_for,
 };
 use super::grammar::{
     formula::{self, Node},
-    prior::Role,
+    roles::Role,
     terms::PROBES,
 };
 use super::inference::{
     enumerate::enumerate,
-    posterior::{Posterior, probed},
+    posterior::Posterior,
     search::{Evidence, Search},
     walk::walk,
 };
-use super::{Habits, Prior};
-
-static BUILT_IN: LazyLock<Arc<Prior>> = LazyLock::new(|| Arc::new(Prior::new(&Habits::built_in())));
 
 /// The work of the first round of search. Each later round does twice as much.
 const FIRST_ROUND: u64 = 250_000;
@@ -48,7 +43,7 @@ const PATIENCE: f64 = 2e8;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Scientist {
-    prior: Arc<Prior>,
+    prior: Prior,
     random: ChaCha8Rng,
     evidence: Evidence,
     known: HashSet<Trial>,
@@ -75,11 +70,11 @@ pub struct Situation {
 impl Scientist {
     /// A scientist with the built-in prior. The same seed, cards and work give the same answers.
     pub fn new(seed: u64) -> Scientist {
-        Scientist::with_prior(BUILT_IN.clone(), seed)
+        Scientist::with_prior(Prior::built_in(), seed)
     }
 
     /// A scientist with another prior.
-    pub fn with_prior(prior: Arc<Prior>, seed: u64) -> Scientist {
+    pub fn with_prior(prior: Prior, seed: u64) -> Scientist {
         Scientist {
             prior,
             random: ChaCha8Rng::seed_from_u64(seed),
@@ -97,11 +92,7 @@ impl Scientist {
     pub fn observe(&mut self, board: &Board) {
         let [previous2, previous, _] = board.triple(Card::DECK[0]);
         self.pair = [previous2, previous];
-        self.learn(board.trials());
-    }
-
-    fn learn(&mut self, trials: impl Iterator<Item = Trial>) {
-        let new: Vec<Trial> = trials.filter(|&trial| self.known.insert(trial)).collect();
+        let new: Vec<Trial> = board.trials().filter(|&trial| self.known.insert(trial)).collect();
         new.iter().for_each(|&trial| self.evidence.add(trial));
         let before = self.posterior.total();
         let refuted = self.posterior.refute(&new);
@@ -192,7 +183,7 @@ impl Scientist {
 
     fn best(&self) -> Option<(&[Node], f64)> {
         let (found, total) = (self.posterior.hypotheses(), self.posterior.total());
-        let rows: Vec<_> = found.iter().map(|found| probed(&found.formula)).collect();
+        let rows: Vec<_> = found.iter().map(|found| formula::probed(&found.formula)).collect();
         let expected = |index: usize| {
             let apart = rows.iter().zip(found).map(|(other, found)| {
                 f64::from((rows[index] ^ *other).count()) * found.weight / total
@@ -212,29 +203,8 @@ impl Scientist {
             };
             self.evidence.trials.iter().filter(wrong).count()
         };
-        let ranked = self.prior.ranked(Role::Whole);
+        let ranked = self.prior.written().ranked(Role::Whole);
         rule(&[Node::Term(ranked.iter().min_by_key(errors).unwrap_or(&ranked[0]).1)])
-    }
-}
-
-impl Habits {
-    /// The choices that make a rule, as a scientist without habits would write it. None are counted
-    /// for a rule that it cannot find from 256 random triples.
-    pub fn of(table: &TruthTable) -> Habits {
-        let mut scientist = Scientist::with_prior(Arc::new(Prior::new(&Habits::default())), 0);
-        let mut random = ChaCha8Rng::seed_from_u64(0);
-        let triples = std::iter::repeat_with(|| {
-            [(); 3].map(|()| *Card::DECK.choose(&mut random).unwrap_or(&Card::DECK[0]))
-        });
-        let trial = |triple| Trial { triple, accepted: table.accepts(triple) };
-        scientist.learn(triples.map(trial).take(256));
-        let mut work = 0;
-        scientist.think(&mut |more| {
-            work += more;
-            work < 1_000_000
-        });
-        let found = scientist.posterior.hypotheses().first();
-        found.map_or_else(Habits::default, |found| scientist.prior.habits(&found.formula))
     }
 }
 

@@ -4,7 +4,7 @@ use agon_games::eleusis::Card;
 
 use super::{
     bits::{Bits, mix},
-    terms::{TERMS, Term},
+    terms::{FULL_ROW, PROBES, TERMS, Term},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +88,11 @@ pub(crate) fn evaluate<const WORDS: usize>(
 pub(crate) fn accepts(nodes: &[Node], [previous2, previous, current]: [Card; 3]) -> bool {
     let row = evaluate(nodes, |_, term| Bits([TERMS.row(term, [previous2, previous])]));
     row.0[0] >> current.index() & 1 == 1
+}
+
+/// A formula's rows at the probes.
+pub(crate) fn probed(nodes: &[Node]) -> Bits<PROBES> {
+    evaluate(nodes, |_, term| TERMS.probed(term)) & Bits([FULL_ROW; PROBES])
 }
 
 pub(crate) fn hash(nodes: &[Node]) -> u64 {

@@ -1,51 +1,93 @@
-//! The data behind the prior: how often human-written rules make each choice of the grammar.
+//! The data behind the prior: how often the rules of each source make each choice of the grammar.
 
-use std::{collections::BTreeMap, fmt, ops::AddAssign};
+use std::{collections::BTreeMap, fmt};
+
+/// Where a secret comes from. Each source has habits of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The game drew it, as an easy rule.
+    Easy,
+    /// The game drew it, as a medium rule.
+    Medium,
+    /// The game drew it, as a hard rule.
+    Hard,
+    /// Someone made it up.
+    Written,
+}
+
+impl Source {
+    pub(crate) const ALL: [Source; 4] =
+        [Source::Easy, Source::Medium, Source::Hard, Source::Written];
+
+    fn name(self) -> &'static str {
+        ["easy", "medium", "hard", "written"][self as usize]
+    }
+}
 
 /// Counts of the grammar's choices, such as "a condition is about the previous card", from which a
-/// [`Prior`](crate::games::eleusis::Prior) is made. They hold no rule. They display as a line for each choice.
+/// [`Prior`](crate::games::eleusis::Prior) is made. They hold no rule. They display as a line for
+/// each source and topic.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Habits(BTreeMap<String, f32>);
+pub struct Habits(pub(crate) [Counts; Source::ALL.len()]);
+
+/// One source's counts, by topic and then by choice.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Counts(BTreeMap<String, BTreeMap<String, f32>>);
 
 impl Habits {
     /// The counts that the built-in bots use.
     pub fn built_in() -> Habits {
-        let lines = include_str!("habits.tsv").lines().filter_map(|line| line.split_once('\t'));
-        let entry = |(choice, count): (&str, &str)| Some((choice.into(), count.parse().ok()?));
-        Habits(lines.filter_map(entry).collect())
+        let mut habits = Habits::default();
+        for line in include_str!("habits.tsv").lines() {
+            let fields: Vec<&str> = line.split('\t').collect();
+            let source = Source::ALL.iter().position(|source| source.name() == fields[0]);
+            let counts = &mut habits.0[source.expect("a line begins with a source")];
+            for (choice, count) in fields[2..].iter().filter_map(|field| field.split_once('=')) {
+                counts.add(fields[1], choice, count.parse().expect("a count is a number"));
+            }
+        }
+        habits
     }
+}
 
+impl Counts {
     pub(crate) fn add(&mut self, topic: &str, choice: &str, count: f32) {
-        *self.0.entry(format!("{topic} {choice}")).or_default() += count;
+        *self.0.entry(topic.into()).or_default().entry(choice.into()).or_default() += count;
     }
 
-    /// The chance of each choice: its count and its starting weight, over the sum of all of them.
-    pub(crate) fn chances<'a>(
+    pub(crate) fn count(&self, topic: &str, choice: &str) -> f32 {
+        self.0.get(topic).and_then(|choices| choices.get(choice)).copied().unwrap_or(0.0)
+    }
+
+    /// The chance of each choice, from its count and from the `expected` weights, which together
+    /// are worth `worth` counts.
+    pub(crate) fn chances(
         &self,
-        topics: &[&str],
-        choices: impl IntoIterator<Item = (&'a str, f32)>,
+        topic: &str,
+        choices: &[impl AsRef<str>],
+        expected: &[f32],
+        worth: f32,
     ) -> Vec<f32> {
-        let count = |choice: &str| -> f32 {
-            topics.iter().filter_map(|topic| self.0.get(&format!("{topic} {choice}"))).sum()
-        };
-        let weights: Vec<f32> =
-            choices.into_iter().map(|(name, base)| base + count(name)).collect();
+        let scale = worth / expected.iter().sum::<f32>();
+        let counts = choices.iter().map(|choice| self.count(topic, choice.as_ref()));
+        let weights: Vec<f32> = counts.zip(expected).map(|(it, base)| it + scale * base).collect();
         let total: f32 = weights.iter().sum();
         weights.iter().map(|weight| weight / total).collect()
     }
 }
 
-impl AddAssign<&Habits> for Habits {
-    fn add_assign(&mut self, other: &Habits) {
-        for (choice, count) in &other.0 {
-            *self.0.entry(choice.clone()).or_default() += count;
-        }
-    }
-}
-
 impl fmt::Display for Habits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut counted = self.0.iter().filter(|(_, count)| **count >= 0.05);
-        counted.try_for_each(|(choice, count)| writeln!(f, "{choice}\t{count:.1}"))
+        for (source, counts) in Source::ALL.iter().zip(&self.0) {
+            for (topic, choices) in &counts.0 {
+                let counted = choices.iter().filter(|(_, count)| **count >= 0.05);
+                let fields: String =
+                    counted.map(|(it, count)| format!("\t{it}={count:.1}")).collect();
+                if !fields.is_empty() {
+                    writeln!(f, "{}\t{topic}{fields}", source.name())?;
+                }
+            }
+        }
+        Ok(())
     }
 }

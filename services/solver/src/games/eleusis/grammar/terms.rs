@@ -31,7 +31,9 @@ pub(crate) struct Term(pub(crate) u16);
 
 pub(crate) struct Test {
     pub(crate) family: usize,
-    /// Its share of its family.
+    /// Its place in its family, from 0.
+    pub(crate) place: usize,
+    /// Its share of its family, before anything is learnt.
     pub(crate) share: f32,
     binary: bool,
     texts: [String; 2],
@@ -86,6 +88,7 @@ impl Terms {
                         [phrase.text.clone(), phrase.opposite.clone().unwrap_or_else(negated)];
                     tests.push(Test {
                         family: index,
+                        place: place - first,
                         share: 0.0,
                         binary: family.binary,
                         texts,
@@ -100,8 +103,7 @@ impl Terms {
             tests[first..].iter_mut().for_each(|test| test.share /= total);
         }
         let mut terms = Terms { families, tests, probed: Vec::new() };
-        let probes = probes();
-        let probe = |term| Bits(probes.map(|pair| terms.row(term, pair)));
+        let probe = |term| Bits(PROBE_PAIRS.map(|pair| terms.row(term, pair)));
         terms.probed = terms.all().step_by(2).map(probe).collect();
         terms
     }
@@ -150,10 +152,10 @@ fn rows(phrase: &str) -> [u64; 52] {
 }
 
 /// Every pair of suits meets every value in each place, and every gap between two values.
-fn probes() -> [[Card; 2]; PROBES] {
+pub(crate) static PROBE_PAIRS: LazyLock<[[Card; 2]; PROBES]> = LazyLock::new(|| {
     std::array::from_fn(|index| {
         let (suits, value) = (index / 13, index % 13);
         let partner = (value * (2 + suits % 11) + suits * 5) % 13;
         [Card::DECK[suits / 4 * 13 + value], Card::DECK[suits % 4 * 13 + partner]]
     })
-}
+});

@@ -61,6 +61,9 @@ pub(crate) fn families() -> Vec<Family> {
         family("step", false, COMPOUND, steps()),
         family("distance", false, COMPOUND, distances()),
         family("sum", false, COMPOUND, sums()),
+        family("remainder", false, COMPOUND, remainders()),
+        family("factor", false, COMPOUND, factors()),
+        family("aces-high", false, COMPOUND, aces_high()),
         family("shifted-comparison", false, COMPOUND, shifted_comparisons()),
     ]
 }
@@ -114,6 +117,10 @@ fn cases(related: impl Fn(i32, i32) -> bool) -> Vec<String> {
     let occurring = (1..=13).filter(|&y| (1..=13).any(|x| related(x, y)));
     let case = |y| format!("and(equal(value($y), {y}), {})", value_in("$x", |x| related(x, y)));
     occurring.map(case).collect()
+}
+
+fn related(values: impl Fn(i32, i32) -> bool, weight: f32) -> Phrase {
+    phrase(any(cases(values)), weight)
 }
 
 /// Says that the value moves by one of `moves`, perhaps round the corner from king to ace.
@@ -213,7 +220,6 @@ fn same_class() -> Vec<Phrase> {
     phrases.extend([7, 8].map(|k| same(&value_in("$x", |v| v < k), 2.0)));
     phrases.extend(two_suits().iter().map(|half| same(&half.text, 0.5)));
     phrases.push(same(&number_classes()[0].text, 0.5));
-    phrases.push(phrase(any(cases(|x, y| (x - y) % 3 == 0)), 0.5));
     phrases
 }
 
@@ -263,7 +269,7 @@ fn steps() -> Vec<Phrase> {
     phrases
 }
 
-/// The value goes either way: by just so much, or by up to so much.
+/// The value goes either way: by just so much, by up to so much, or by an amount in a range.
 fn distances() -> Vec<Phrase> {
     let mut phrases = Vec::new();
     for (size, wraps) in (1..=6).flat_map(|size| [(size, false), (size, true)]) {
@@ -273,12 +279,47 @@ fn distances() -> Vec<Phrase> {
             phrases.push(phrase(moves_by(&moves, wraps), weight * share));
         }
     }
+    for (least, most) in (2..=4).flat_map(|least| (least + 1..=6).map(move |most| (least, most))) {
+        phrases.push(related(|x, y| (least..=most).contains(&(x - y).abs()), 0.04));
+    }
     phrases
 }
 
+/// The sum is below a bound, perhaps with royals worth 10, or in a range, or a multiple.
 fn sums() -> Vec<Phrase> {
-    let below = (10..=18).map(|k| phrase(any(cases(|x, y| x + y < k)), cut(k - 7)));
-    let multiple =
-        (3..=5).map(|m| phrase(any(cases(|x, y| (x + y) % m == 0)), 1.0 / (m - 2) as f32));
-    below.chain(multiple).collect()
+    let below = (10..=18).map(|k| related(|x, y| x + y < k, cut(k - 7)));
+    let as_tens = (10..=18).map(|k| related(|x, y| x.min(10) + y.min(10) < k, cut(k - 7) / 8.0));
+    let ranges = [8, 10, 12].into_iter().flat_map(|low| [15, 16, 18, 20].map(|high| low..=high));
+    let within = ranges.map(|range| related(|x, y| range.contains(&(x + y)), 0.08));
+    let multiple = (3..=5).map(|m| related(|x, y| (x + y) % m == 0, 1.0 / (m - 2) as f32));
+    below.chain(as_tens).chain(within).chain(multiple).collect()
+}
+
+/// The remainder after division stays the same, or goes up or down by one.
+fn remainders() -> Vec<Phrase> {
+    let moves = (3..=5).flat_map(|modulus| [(0, 2.0), (1, 1.0), (-1, 0.3)].map(|it| (modulus, it)));
+    let moved = |(modulus, (by, weight)): (i32, (i32, f32))| {
+        related(|x, y| (x - y - by) % modulus == 0, weight / (modulus - 2).pow(2) as f32)
+    };
+    moves.map(moved).collect()
+}
+
+/// One value divides the other, or they share a factor, or their product is below a bound.
+fn factors() -> Vec<Phrase> {
+    let mut phrases = vec![
+        related(|x, y| x % y == 0 || y % x == 0, 1.0),
+        related(|x, y| (2..=13).any(|factor| x % factor == 0 && y % factor == 0), 1.0),
+    ];
+    phrases.extend([20, 30, 40, 50, 60].map(|k| related(|x, y| x * y < k, 0.2)));
+    phrases
+}
+
+/// The order of values when an ace is above a king.
+fn aces_high() -> Vec<Phrase> {
+    let above = |a: &str, b: &str| {
+        let is_ace = |card: &str| value_in(card, |value| value == 1);
+        let higher = any([is_ace(a), format!("greater(value({a}), value({b}))")]);
+        phrase(format!("and(not({}), {higher})", is_ace(b)), 1.0)
+    };
+    vec![above("$x", "$y"), above("$y", "$x")]
 }

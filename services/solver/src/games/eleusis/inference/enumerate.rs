@@ -7,12 +7,14 @@ use super::search::{Goal, Search};
 use crate::games::eleusis::grammar::{
     bits::Bits,
     formula::{Join, Node},
-    prior::Context,
+    roles::{Context, Role},
+    style::Style,
     terms::Term,
 };
 
-/// About the most chance that a term which is yet to be chosen can have.
-const BEST_TERM: f64 = 0.12;
+/// A term that is yet to be chosen is taken to be at most this many times as likely as the likeliest
+/// fresh one.
+const BEST_TERM: f32 = 1.5;
 /// About the most by which sharing its cards with the term before raises a term's chance.
 const ECHO: f32 = 2.0;
 /// Each pass takes in formulas that are this many times less likely.
@@ -21,12 +23,15 @@ const DEEPENING: f64 = 5.0;
 /// Lists formulas down to the chance `floor`, then lower. It leaves `floor` at the last pass.
 pub(crate) fn enumerate<const WORDS: usize>(search: &mut Search<WORDS>, floor: &mut f64) {
     loop {
-        let goal = search.goal;
-        let mut pass = Pass { search, nodes: Vec::new(), floor: *floor };
-        let start = Partial { chance: 1.0, pending: 1.0, before: None };
-        pass.grow(goal, Context::ROOT, start, &mut |pass, _, whole| {
-            pass.search.record(&pass.nodes, whole.chance);
-        });
+        for (_, share, style) in search.prior.sources() {
+            let goal = search.goal;
+            let best_term = f64::from(BEST_TERM * style.ranked(Role::Else)[0].0);
+            let mut pass = Pass { search, style, best_term, nodes: Vec::new(), floor: *floor };
+            let start = Partial { chance: share, pending: 1.0, before: None };
+            pass.grow(goal, Context::ROOT, start, &mut |pass, _, whole| {
+                pass.search.record(&pass.nodes, whole.chance);
+            });
+        }
         if search.is_spent() || *floor < search.posterior.floor() {
             return;
         }
@@ -36,6 +41,9 @@ pub(crate) fn enumerate<const WORDS: usize>(search: &mut Search<WORDS>, floor: &
 
 struct Pass<'a, 'b, const WORDS: usize> {
     search: &'a mut Search<'b, WORDS>,
+    style: &'b Style,
+    /// About the most chance that a term which is yet to be chosen can have.
+    best_term: f64,
     /// The formula so far.
     nodes: Vec<Node>,
     floor: f64,
@@ -64,8 +72,8 @@ impl<'a, 'b, const WORDS: usize> Pass<'a, 'b, WORDS> {
     ) {
         self.terms(goal, place, so_far, then);
         for join in Join::ALL {
-            let chance = so_far.chance * f64::from(self.search.prior.shape(place.role, Some(join)));
-            let least = BEST_TERM * BEST_TERM * if join == Join::If { BEST_TERM } else { 1.0 };
+            let chance = so_far.chance * f64::from(self.style.shape(place.role, Some(join)));
+            let least = self.best_term.powi(join.arity() as i32);
             if chance * so_far.pending * least >= self.floor && !self.search.is_spent() {
                 self.nodes.push(Node::Join(join));
                 self.join(join, goal, place, Partial { chance, ..so_far }, then);
@@ -82,8 +90,9 @@ impl<'a, 'b, const WORDS: usize> Pass<'a, 'b, WORDS> {
         so_far: Partial,
         then: Then<'_, 'a, 'b, WORDS>,
     ) {
+        let pending = [1.0, self.best_term, self.best_term * self.best_term];
         let leaving = |partial: Partial, parts: usize| Partial {
-            pending: so_far.pending * [1.0, BEST_TERM, BEST_TERM * BEST_TERM][parts],
+            pending: so_far.pending * pending[parts],
             ..partial
         };
         let first = match join {
@@ -122,11 +131,11 @@ impl<'a, 'b, const WORDS: usize> Pass<'a, 'b, WORDS> {
         so_far: Partial,
         then: Then<'_, 'a, 'b, WORDS>,
     ) {
-        let prior = self.search.prior;
-        let chance = so_far.chance * f64::from(prior.shape(place.role, None));
+        let style = self.style;
+        let chance = so_far.chance * f64::from(style.shape(place.role, None));
         let need = (self.floor / (chance * so_far.pending)) as f32;
         let mut offer = |pass: &mut Self, term: Term| {
-            let own = prior.term(place, so_far.before, term);
+            let own = style.term(place, so_far.before, term);
             pass.search.charge(10);
             if own >= need && own > 0.0 && !pass.search.is_spent() {
                 let chance = chance * f64::from(own);
@@ -141,17 +150,17 @@ impl<'a, 'b, const WORDS: usize> Pass<'a, 'b, WORDS> {
         };
         let common = need / if place.unsigned { 2.0 * ECHO } else { ECHO };
         let mut tried = 20;
-        for &(_, term) in prior.ranked(place.role).iter().take_while(|ranked| ranked.0 >= common) {
+        for &(_, term) in style.ranked(place.role).iter().take_while(|ranked| ranked.0 >= common) {
             tried += 1;
             if fits(self, term) {
                 offer(self, term);
             }
         }
         // A rare term may yet be likely after one of its family.
-        let kin = so_far.before.map_or(&[][..], |before| prior.kin(before));
+        let kin = so_far.before.map_or(&[][..], |before| style.kin(before));
         for &(_, term) in kin.iter().take_while(|kin| kin.0 >= need) {
             tried += 1;
-            if fits(self, term) && prior.costs(place.role)[term.index()] > -common.ln() {
+            if fits(self, term) && style.costs(place.role)[term.index()] > -common.ln() {
                 offer(self, term);
             }
         }

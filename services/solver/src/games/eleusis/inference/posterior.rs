@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use agon_games::eleusis::Trial;
 
+use crate::games::eleusis::Prior;
 use crate::games::eleusis::grammar::{
     bits::{Bits, mix},
     formula::{self, Node},
-    terms::{FULL_ROW, PROBES, TERMS},
+    playability::Playability,
+    terms::PROBES,
 };
 
 /// How many hypotheses are carried from one move to the next.
@@ -23,7 +25,7 @@ pub(crate) struct Hypothesis {
     pub(crate) weight: f64,
     pub(crate) sample: Sample,
     lead: f64,
-    credit: f64,
+    play: Playability,
     meaning: u64,
     members: Vec<u64>,
 }
@@ -79,29 +81,31 @@ impl Posterior {
         self.floor
     }
 
-    /// Records a formula that fits every card, with its prior chance. Says whether it was new.
-    pub(crate) fn record(&mut self, nodes: &[Node], chance: f64) -> bool {
+    /// Records a formula that fits every card, unless its rough `chance` is negligible. Says whether
+    /// it was new.
+    pub(crate) fn record(&mut self, prior: &Prior, nodes: &[Node], chance: f64) -> bool {
         let member = formula::hash(nodes);
         if chance <= self.floor || !self.seen.insert(member) {
             return false;
         }
-        let rows = probed(nodes);
+        let rows = formula::probed(nodes);
         let lanes = rows.0.chunks_exact(4).fold([0; 4], |lanes: [u64; 4], words| {
             std::array::from_fn(|lane| mix(lanes[lane], words[lane]))
         });
         let meaning = lanes.into_iter().fold(0, mix);
         let index = *self.by_meaning.entry(meaning).or_insert_with(|| {
-            let (formula, members, credit) = (Vec::new(), Vec::new(), credit(&rows));
+            let (formula, members, play) = (Vec::new(), Vec::new(), Playability::of(&rows));
             let (weight, lead, sample) = (0.0, 0.0, Sample::of(&rows));
-            let found = Hypothesis { formula, weight, sample, lead, credit, meaning, members };
+            let found = Hypothesis { formula, weight, sample, lead, play, meaning, members };
             self.hypotheses.push(found);
             self.hypotheses.len() - 1
         });
         let hypothesis = &mut self.hypotheses[index];
-        if chance > hypothesis.lead {
-            (hypothesis.formula, hypothesis.lead) = (nodes.into(), chance);
+        let weight = prior.weight(nodes, &hypothesis.play);
+        if weight > hypothesis.lead {
+            (hypothesis.formula, hypothesis.lead) = (nodes.into(), weight);
         }
-        hypothesis.weight += chance * hypothesis.credit;
+        hypothesis.weight += weight;
         hypothesis.members.push(member);
         self.floor = self.floor.max(hypothesis.weight * NEGLIGIBLE);
         true
@@ -128,30 +132,4 @@ impl Posterior {
         self.seen.clear();
         self.seen.extend(self.hypotheses.iter().flat_map(|found| &found.members));
     }
-}
-
-/// A formula's rows at the probes.
-pub(crate) fn probed(nodes: &[Node]) -> Bits<PROBES> {
-    formula::evaluate(nodes, |_, term| TERMS.probed(term)) & Bits([FULL_ROW; PROBES])
-}
-
-/// What a rule's meaning adds to its grammar. People choose rules that can be played; and the
-/// starters were drawn from the triples that it accepts, which favours a rule that accepts few.
-fn credit(rows: &Bits<PROBES>) -> f64 {
-    let accepted = f64::from(rows.count()) / (PROBES * 52) as f64;
-    let balance = match accepted {
-        0.15..0.86 => 1.0,
-        0.05..0.96 => 0.15,
-        _ => 0.03,
-    };
-    let flow = if rows.0.contains(&0) { 0.1 } else { 1.0 };
-    let barred = 52 - rows.0.iter().fold(0, |any, row| any | row).count_ones();
-    let looks_back = rows.0.iter().any(|row| *row != rows.0[0]);
-    // A rule about the card alone is easy to think of. One that looks back gives each card a turn.
-    let kind = match (looks_back, barred) {
-        (false, _) => 2.0,
-        (true, 0..=4) => 1.0,
-        (true, _) => 0.2,
-    };
-    balance * flow * kind * 0.5 / accepted.max(0.01)
 }

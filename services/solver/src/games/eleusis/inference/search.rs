@@ -114,7 +114,8 @@ impl<'a, const WORDS: usize> Search<'a, WORDS> {
     /// Offers the posterior a formula that meets the goal.
     pub(crate) fn record(&mut self, nodes: &[Node], chance: f64) {
         let holds = |trial: &Trial| formula::accepts(nodes, trial.triple) == trial.accepted;
-        let new = self.overflow.iter().all(holds) && self.posterior.record(nodes, chance);
+        let new =
+            self.overflow.iter().all(holds) && self.posterior.record(self.prior, nodes, chance);
         self.charge(if new { RECORD_WORK } else { RECORD_WORK / 20 } + self.overflow.len() as u64);
     }
 }

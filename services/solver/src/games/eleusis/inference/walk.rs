@@ -12,7 +12,7 @@ use super::search::Search;
 use crate::games::eleusis::grammar::{
     bits::Bits,
     formula::{self, Join, Node},
-    prior::{self, Context, Role},
+    roles::{self, Context, Role},
     terms::{TERMS, Term},
 };
 
@@ -113,7 +113,8 @@ impl<const WORDS: usize> Walker<'_, '_, WORDS> {
     }
 
     fn visit(&mut self, nodes: Vec<Node>) -> Visit {
-        let (chance, errors) = (self.search.prior.weight(&nodes), self.search.errors(&nodes));
+        let (chance, errors) =
+            (self.search.prior.written().chance(&nodes), self.search.errors(&nodes));
         if errors == 0 {
             self.search.record(&nodes, chance);
         }
@@ -122,7 +123,7 @@ impl<const WORDS: usize> Walker<'_, '_, WORDS> {
 
     /// A term drawn by its chance in a role.
     fn draw(&mut self, role: Role) -> Node {
-        let ranked = self.search.prior.ranked(role);
+        let ranked = self.search.prior.written().ranked(role);
         let mut left: f32 = self.random.random();
         let drawn = ranked.iter().find(|(chance, _)| {
             left -= chance;
@@ -151,7 +152,7 @@ impl<const WORDS: usize> Walker<'_, '_, WORDS> {
             6 | 7 => [&[pair, HOLE], old].concat(),
             8 => [&[choice, self.condition()], old, &[HOLE]].concat(),
             9 => [&[choice, self.condition(), HOLE], old].concat(),
-            10 => [&[and_or], old, &[dual, self.draw(Role::Part), HOLE]].concat(),
+            10 => [&[and_or], old, &[dual, self.draw(Role::AndNext), HOLE]].concat(),
             11 => [&[and_or], old, &[dual, self.condition(), HOLE]].concat(),
             12 => vec![pair, HOLE, self.draw(Role::Then)],
             13..16 => vec![choice, self.condition(), HOLE, HOLE],
@@ -177,7 +178,7 @@ impl<const WORDS: usize> Walker<'_, '_, WORDS> {
     /// Draws a term for a hole, by its chance and the errors that it leaves.
     fn fill(&mut self, mut nodes: Vec<Node>, hole: usize) -> Vec<Node> {
         let mut place = Context::ROOT;
-        prior::visit(&nodes, |index, at| place = if index == hole { at } else { place });
+        roles::visit(&nodes, |index, at| place = if index == hole { at } else { place });
         let (search, goal) = (&*self.search, self.search.goal);
         let [if_false, if_true] = [Bits::NONE, !Bits::NONE].map(|open| {
             let leaf =
@@ -187,7 +188,7 @@ impl<const WORDS: usize> Walker<'_, '_, WORDS> {
         let (care, want) = ((if_false ^ if_true) & goal.care, !(if_true ^ goal.want));
         let curable = if_true.matches(&goal.want, &(goal.care & !care));
 
-        let costs = search.prior.costs(place.role);
+        let costs = search.prior.written().costs(place.role);
         let noise = &NOISE[self.random.random_range(0..3 * costs.len())..];
         let (trials, strictness) = (care.count(), self.strictness as f32);
         let (mut best, mut least, mut cures) = (0, f32::INFINITY, Vec::new());
@@ -226,7 +227,7 @@ impl<const WORDS: usize> Walker<'_, '_, WORDS> {
         }
         for &term in cures.iter().take(KEPT) {
             nodes[hole] = Node::Term(Term(term as u16));
-            self.search.record(&nodes, self.search.prior.weight(&nodes));
+            self.search.record(&nodes, self.search.prior.written().chance(&nodes));
         }
     }
 }

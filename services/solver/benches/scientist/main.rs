@@ -2,26 +2,40 @@
 //!
 //! `cargo bench -p agon-solver --bench scientist -- [KEY=VALUE...]`, with these keys:
 //!
-//! - `corpus=FILE`: tab-separated, with the columns `rule` and `playable`. Each playable rule is
-//!   played with a prior fitted to all the other rules. Without it, only drawn rules are played.
-//! - `think=200ms` or `nodes=N`, `free_cards=20`, `deals=5`, `seed=0`, `drawn=30` of each difficulty.
-//! - `prior=cross-validated|none|built-in`, `threads=1`, and `each=yes` for a line on each rule.
-//! - `fit=FILE` writes the habits of the whole corpus, as in `src/games/eleusis/grammar/habits.tsv`, and stops.
+//! - `sets=held-out,easy,medium,hard`: what to play. `held-out` and `training` are the parts of
+//!   `rules.tsv`, the difficulties are drawn, and anything else names a tab-separated file with the
+//!   columns `rule` and `playable`. A training rule is played with a prior fitted without it.
+//! - `deals=2` of each written rule, `drawn=200` rules of each difficulty, and `seed=0`.
+//! - `told=no` keeps the difficulty of a drawn rule from the solver, as a game of mixed rules does.
+//! - `nodes=1000000` for a move, `free_cards=20`, `threads=1`, and `each=yes` for a line on each rule.
+//! - `fit=FILE` writes the habits for `src/games/eleusis/grammar/habits.tsv`, and stops.
+
+mod rules;
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     error::Error,
-    sync::{Arc, Mutex},
+    ops::Range,
+    sync::Mutex,
     time::Duration,
 };
 
 use agon_games::eleusis::{Card, Difficulty, Game, Move, Options, Phase, Rule, TruthTable};
-use agon_solver::games::eleusis::{Habits, Prior, Scientist, Situation};
+use agon_solver::games::eleusis::{Habits, Prior, Scientist, Situation, Source};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
+/// The training rules are cross-validated in this many parts.
+const FOLDS: usize = 5;
+
+/// A rule to find, the prior to find it with, and the seeds of its deals.
+struct Secret {
+    rule: Rule,
+    prior: Prior,
+    seeds: Range<u64>,
+}
+
 struct Settings {
-    think: Duration,
     nodes: u64,
     options: Options,
 }
@@ -41,7 +55,7 @@ impl Tally {
     fn play(
         &mut self,
         secret: &Rule,
-        prior: &Arc<Prior>,
+        prior: &Prior,
         seed: u64,
         settings: &Settings,
     ) -> Outcome<()> {
@@ -54,7 +68,7 @@ impl Tally {
             scientist.observe(game.board());
             scientist.think(&mut |more| {
                 work += more;
-                work < settings.nodes && busy_time() - start < settings.think
+                work < settings.nodes
             });
             self.moves += 1.0;
             self.time += busy_time() - start;
@@ -144,57 +158,68 @@ fn main() -> Outcome<()> {
     let pair = |word: String| word.split_once('=').map(|(key, value)| (key.into(), value.into()));
     let given: HashMap<String, String> = std::env::args().filter_map(pair).collect();
     let get = |key: &str, default: &'static str| given.get(key).map_or(default, String::as_str);
+    if let Some(path) = given.get("fit") {
+        return Ok(std::fs::write(path, rules::fitted_habits().to_string())?);
+    }
     let settings = Settings {
-        think: humantime::parse_duration(get(
-            "think",
-            if given.contains_key("nodes") { "1h" } else { "200ms" },
-        ))?,
-        nodes: given.get("nodes").map_or(Ok(u64::MAX), |nodes| nodes.parse())?,
+        nodes: get("nodes", "1000000").parse()?,
         options: Options { free_cards: get("free_cards", "20").parse()?, ..Options::default() },
     };
-    let (deals, drawn): (u64, u64) = (get("deals", "5").parse()?, get("drawn", "30").parse()?);
+    let (deals, drawn): (u64, u64) = (get("deals", "2").parse()?, get("drawn", "200").parse()?);
     let threads: usize = get("threads", "1").parse()?;
+    let told = get("told", "yes") == "yes";
     let first_seed = get("seed", "0").parse::<u64>()? << 32;
 
-    let corpus = given.get("corpus").map_or(Ok(Vec::new()), |path| read_corpus(path))?;
-    let habits: Vec<Habits> = in_parallel(threads, &corpus, |(rule, _)| Habits::of(&rule.table()));
-    let without = |left_out: Option<usize>| {
-        let mut sum = Habits::default();
-        (0..habits.len()).filter(|&index| Some(index) != left_out).for_each(|i| sum += &habits[i]);
-        sum
+    let built_in = Prior::built_in();
+    let draw = |difficulty| {
+        let secret = |seed| Secret {
+            rule: Rule::draw(difficulty, seed),
+            prior: built_in.clone().told(if told { difficulty } else { Difficulty::Mixed }),
+            seeds: seed..seed + 1,
+        };
+        (first_seed..first_seed + drawn).map(secret).collect()
     };
-    if let Some(path) = given.get("fit") {
-        return Ok(std::fs::write(path, without(None).to_string())?);
-    }
-    let prior = |left_out| match (get("prior", "cross-validated"), left_out) {
-        ("none", _) => Arc::new(Prior::new(&Habits::default())),
-        ("cross-validated", Some(_)) => Arc::new(Prior::new(&without(left_out))),
-        _ => Arc::new(Prior::new(&Habits::built_in())),
+    let deal = |row: usize, rule: &Rule, prior: &Prior| {
+        let first = first_seed + 1000 * row as u64;
+        Secret { rule: rule.clone(), prior: prior.clone(), seeds: first..first + deals }
+    };
+    let written = rules::written();
+    let part = |held_out| written.iter().enumerate().filter(move |it| it.1.held_out == held_out);
+    let without = |fold| {
+        let others = part(false).filter(|(row, _)| row % FOLDS != fold);
+        let mut habits = Habits::built_in();
+        habits.fit(Source::Written, others.map(|(_, it)| &it.rule));
+        Prior::new(&habits)
     };
 
     println!("games   score  s.e. agreement  exact refutable  moves ms/move  rules");
-    let playable: Vec<_> = corpus.iter().enumerate().filter(|(_, entry)| entry.1).collect();
-    let games: Vec<_> =
-        playable.iter().flat_map(|&rule| (0..deals).map(move |deal| (rule, deal))).collect();
-    let games = in_parallel(threads, &games, |&((index, (secret, _)), deal)| {
-        let (seed, mut tally) = (first_seed + 1000 * index as u64 + deal, Tally::default());
-        tally.play(secret, &prior(Some(index)), seed, &settings).expect("a legal game");
-        tally
-    });
-    let tallies: Vec<Tally> = games.chunks(deals.max(1) as usize).map(Tally::sum).collect();
-    if given.contains_key("each") {
-        playable.iter().zip(&tallies).for_each(|((_, entry), it)| it.print(&entry.0.to_string()));
-    }
-    Tally::sum(&tallies).print(&format!("corpus, prior {}", get("prior", "cross-validated")));
-
-    let (prior, seeds) = (prior(None), Vec::from_iter(first_seed..first_seed + drawn));
-    for difficulty in [Difficulty::Easy, Difficulty::Medium, Difficulty::Hard] {
-        let tallies = in_parallel(threads, &seeds, |&seed| {
-            let (secret, mut tally) = (Rule::draw(difficulty, seed), Tally::default());
-            tally.play(&secret, &prior, seed, &settings).expect("a legal game");
+    for set in get("sets", "held-out,easy,medium,hard").split(',') {
+        let secrets: Vec<Secret> = match set {
+            "easy" => draw(Difficulty::Easy),
+            "medium" => draw(Difficulty::Medium),
+            "hard" => draw(Difficulty::Hard),
+            "held-out" => part(true).map(|(row, it)| deal(row, &it.rule, &built_in)).collect(),
+            "training" => {
+                let priors: [_; FOLDS] = std::array::from_fn(without);
+                part(false).map(|(row, it)| deal(row, &it.rule, &priors[row % FOLDS])).collect()
+            }
+            path => {
+                let corpus = read_corpus(path)?;
+                let playable = corpus.iter().enumerate().filter(|(_, entry)| entry.1);
+                playable.map(|(row, (rule, _))| deal(row, rule, &built_in)).collect()
+            }
+        };
+        let tallies = in_parallel(threads, &secrets, |Secret { rule, prior, seeds }| {
+            let mut tally = Tally::default();
+            for seed in seeds.clone() {
+                tally.play(rule, prior, seed, &settings).expect("a legal game");
+            }
             tally
         });
-        Tally::sum(&tallies).print(&format!("drawn, {difficulty:?}"));
+        if given.contains_key("each") {
+            secrets.iter().zip(&tallies).for_each(|(it, tally)| tally.print(&it.rule.to_string()));
+        }
+        Tally::sum(&tallies).print(set);
     }
     Ok(())
 }
