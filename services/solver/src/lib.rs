@@ -20,9 +20,12 @@
 
 mod analysis;
 mod budget;
+// This and `games` are public only for the benchmarks and the programs in `examples/`: the services
+// are the interface.
+#[doc(hidden)]
+pub mod checkpoint;
 mod duel;
 mod engine;
-// Public only for the benchmarks and the programs in `examples/`: the services are the interface.
 #[doc(hidden)]
 pub mod games;
 mod hash;

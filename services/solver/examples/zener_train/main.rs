@@ -1,21 +1,25 @@
 //! Learns Zener's evaluation from self-play, starting from random weights.
 //!
 //! ```text
-//! RUSTFLAGS=-Ctarget-cpu=native cargo run --release --example zener_train -- FOLDER GENERATIONS
+//! RUSTFLAGS=-Ctarget-cpu=native cargo run --release --example zener_train -- FOLDER GENERATIONS [EPOCHS]
 //! cp FOLDER/weights.bin services/solver/src/games/zener/evaluation/
 //! ```
 //!
-//! Each generation plays games with the latest weights, and then learns from the later games so
-//! far. At the end a fresh network learns from those, which leaves it none of the early habits.
-//! Games and weights are kept in the folder, so a second run goes on where the first stopped.
+//! Each generation plays games with the latest weights, on every core, and then learns from the
+//! later games so far. At the end a fresh network learns from those, which leaves it none of the
+//! early habits. Each piece of work is seeded and kept in the folder, so a second run goes on where
+//! the first was stopped or killed, and gives the same weights on any number of cores.
 
 mod games;
 mod model;
 
+use std::collections::VecDeque;
 use std::error::Error;
 use std::path::Path;
-use std::{fs, io};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{io, thread};
 
+use agon_solver::checkpoint;
 use agon_solver::games::zener::evaluation::network::Network;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -25,62 +29,104 @@ use crate::model::Model;
 
 /// How many lessons are studied for each new one.
 const REVISION: usize = 4;
-/// How often the last network studies each lesson.
-const EPOCHS: usize = 3;
+/// How often the last network studies each lesson, unless it is told.
+const EPOCHS: u64 = 8;
+/// The games in one file, which one thread plays.
+const BATCH_GAMES: u64 = 250;
+/// The most lessons to keep, which take 3 GiB.
+const MAX_LESSONS: usize = (3 << 30) / size_of::<Lesson>();
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [folder, generations] = &arguments[..] else {
-        return Err("usage: zener_train FOLDER GENERATIONS".into());
+    let (folder, generations, epochs) = match &arguments[..] {
+        [folder, generations] => (folder, generations.parse()?, EPOCHS),
+        [folder, generations, epochs] => (folder, generations.parse()?, epochs.parse()?),
+        _ => return Err("usage: zener_train FOLDER GENERATIONS [EPOCHS]".into()),
     };
-    let folder = Path::new(folder);
-    fs::create_dir_all(folder)?;
-    let mut weights = Model::random(&mut ChaCha8Rng::seed_from_u64(0)).bytes();
-    let (mut lessons, mut sizes) = (Vec::new(), Vec::new());
+    if generations == 0 || epochs == 0 {
+        return Err("it takes at least one generation and one epoch".into());
+    }
+    Ok(train(Path::new(folder), generations, epochs).map_err(|error| error.to_string())?)
+}
 
-    for generation in 1..=generations.parse()? {
-        let random = || ChaCha8Rng::seed_from_u64(generation);
-        let file = |kind| folder.join(format!("{kind}-{generation}.bin"));
-        let games = kept(&file("games"), || play(&Network::read(&weights), generation, random()))?;
-        let new = games::lessons(&games);
+fn train(folder: &Path, generations: u64, epochs: u64) -> io::Result<()> {
+    let _lock = checkpoint::lock(folder)?;
+    let mut model = Model::random(&mut random(0, 0));
+    let (mut lessons, mut sizes) = (Vec::new(), VecDeque::new());
+    for generation in 1..=generations {
+        let new = games::lessons(&play(folder, &Network::read(&model.bytes()), generation)?);
+        sizes.push_back(new.len());
+        // The first generations played too badly to learn from.
+        while sizes.len() as u64 > generation - generation * 3 / 7
+            || lessons.len() + new.len() > MAX_LESSONS
+        {
+            lessons.drain(..sizes.pop_front().unwrap_or_default());
+        }
         lessons.extend(&new);
-        sizes.push(new.len());
-
-        let learnt = kept(&file("weights"), || {
-            let mut model = Model::read(&weights);
+        learn(&folder.join(format!("model-{generation}.bin")), &mut model, |model| {
             let (count, error) = (new.len(), model.error(&new[..new.len().min(50_000)]));
             println!("generation {generation}: {count} positions, squared error {error:.4}");
             let rate = (0.03 / generation as f32).min(0.004);
-            model.learn(later(&lessons, &sizes), REVISION * count, rate, &mut random());
-            model.bytes().to_vec()
+            model.learn(&lessons, REVISION * count, [rate, 0.0], &mut random(generation, 0));
         })?;
-        let damaged = |_| format!("{} has the wrong size", file("weights").display());
-        weights = learnt.try_into().map_err(damaged)?;
     }
 
-    let (mut random, later) = (ChaCha8Rng::seed_from_u64(0), later(&lessons, &sizes));
-    let mut model = Model::random(&mut random);
-    model.learn(later, EPOCHS * later.len(), 0.003, &mut random);
-    Ok(fs::write(folder.join("weights.bin"), &model.bytes()[..])?)
+    let mut model = Model::random(&mut random(0, 0));
+    for epoch in 1..=epochs {
+        let file = folder.join(format!("final-{generations}-{epoch}-of-{epochs}.bin"));
+        learn(&file, &mut model, |model| {
+            let rates = [epoch - 1, epoch].map(|done| 0.003 * (1.0 - done as f32 / epochs as f32));
+            model.learn(&lessons, lessons.len(), rates, &mut random(0, epoch));
+            let error = model.error(&lessons[lessons.len().saturating_sub(50_000)..]);
+            println!("epoch {epoch} of {epochs}: squared error {error:.4}");
+        })?;
+    }
+    checkpoint::replace(&folder.join("weights.bin"), &[&model.bytes()[..]])
 }
 
-/// The lessons without those of the first generations, which played too badly to learn from.
-fn later<'a>(lessons: &'a [Lesson], sizes: &[usize]) -> &'a [Lesson] {
-    &lessons[sizes[..sizes.len() * 3 / 7].iter().sum()..]
+fn random(generation: u64, part: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(generation << 32 | part)
 }
 
 /// What is in a file, which is made first if it is missing.
 fn kept(file: &Path, make: impl FnOnce() -> Vec<u8>) -> io::Result<Vec<u8>> {
-    if !file.exists() {
-        let partial = file.with_extension("partial");
-        fs::write(&partial, make())?;
-        fs::rename(partial, file)?;
+    if let Some(bytes) = checkpoint::read(file)? {
+        return Ok(bytes);
     }
-    fs::read(file)
+    let bytes = make();
+    checkpoint::write(file, &bytes)?;
+    Ok(bytes)
 }
 
-/// Later generations play more games, and search further.
-fn play(network: &Network, generation: u64, mut random: ChaCha8Rng) -> Vec<u8> {
+/// Has the model `study`, unless a file holds what came of that.
+fn learn(file: &Path, model: &mut Model, study: impl FnOnce(&mut Model)) -> io::Result<()> {
+    let state = kept(file, || {
+        study(model);
+        model.state()
+    })?;
+    let cause = "it is for a network of another shape";
+    *model = Model::with_state(&state).ok_or_else(|| checkpoint::refusal(file, cause))?;
+    Ok(())
+}
+
+/// A generation's games. Later generations play more of them, and search further.
+fn play(folder: &Path, network: &Network, generation: u64) -> io::Result<Vec<u8>> {
     let (count, nodes) = ((1000 * generation).min(12_000), (4 * generation).max(30));
-    (0..count).flat_map(|_| games::play(network, nodes, &mut random)).collect()
+    let batch = |number| {
+        kept(&folder.join(format!("games-{generation}-{number}.bin")), || {
+            let mut random = random(generation, number);
+            (0..BATCH_GAMES).flat_map(|_| games::play(network, nodes, &mut random)).collect()
+        })
+    };
+    let (batches, next) = (count / BATCH_GAMES, AtomicU64::new(1));
+    let work = || {
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        numbers.take_while(|number| *number <= batches).try_for_each(|it| batch(it).map(drop))
+    };
+    let cores = thread::available_parallelism()?.get();
+    thread::scope(|scope| {
+        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().expect("a game does not panic"))
+    })?;
+    Ok((1..=batches).map(batch).collect::<io::Result<Vec<_>>>()?.concat())
 }

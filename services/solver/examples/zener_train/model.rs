@@ -30,9 +30,24 @@ impl Model {
         Self::new(|at| if at < ROWS { 0.05 } else { 0.2 } * random.random_range(-1.0..1.0))
     }
 
-    /// The model that gave these [`Self::bytes`].
-    pub fn read(bytes: &[u8; 2 * WEIGHTS]) -> Self {
-        Self::new(|at| f32::from(i16::from_le_bytes(bytes.as_chunks().0[at])) / ONE as f32)
+    /// All that it has learnt, unrounded, with what Adam needs to go on.
+    pub fn state(&self) -> Vec<u8> {
+        let numbers = self.weights.0.iter().chain(&self.momentum).chain(&self.variance);
+        numbers.flat_map(|number| number.to_le_bytes()).collect()
+    }
+
+    /// The model that gave this [`Self::state`].
+    pub fn with_state(state: &[u8]) -> Option<Self> {
+        let numbers: Vec<_> =
+            state.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)).collect();
+        let ([weights, momentum, variance], []) = numbers.as_chunks::<WEIGHTS>() else {
+            return None;
+        };
+        Some(Self {
+            momentum: momentum.into(),
+            variance: variance.into(),
+            ..Self::new(|at| weights[at])
+        })
     }
 
     fn new(mut weight: impl FnMut(usize) -> f32) -> Self {
@@ -59,8 +74,14 @@ impl Model {
         sum / lessons.len() as f32
     }
 
-    /// Learns from `count` lessons drawn at random, at a rate that falls from `rate` to nothing.
-    pub fn learn(&mut self, lessons: &[Lesson], count: usize, rate: f32, random: &mut ChaCha8Rng) {
+    /// Learns from `count` lessons drawn at random, at a rate that goes evenly between two.
+    pub fn learn(
+        &mut self,
+        lessons: &[Lesson],
+        count: usize,
+        [from, to]: [f32; 2],
+        random: &mut ChaCha8Rng,
+    ) {
         let batches = count.div_ceil(BATCH);
         for batch in 0..batches {
             // Copying them first lets the processor fetch many from memory at once.
@@ -69,7 +90,7 @@ impl Model {
             for (index, lesson) in drawn.iter().enumerate() {
                 self.study(lesson, index % 2 == 1);
             }
-            self.step(rate * (1.0 - batch as f32 / batches as f32));
+            self.step(from + (to - from) * batch as f32 / batches as f32);
         }
     }
 

@@ -28,6 +28,7 @@ pub use self::proving::proof_number::ProofNumberSearch;
 pub use self::proving::proof_table::{Fact, MAX_MOVES};
 pub use self::proving::proofs::{MAX_RACE, Proof};
 pub use self::proving::prover::Prover;
+pub use self::proving::survey::{Branch, Survey};
 pub use self::valuation::{Assessment, Findings, lead, value_position};
 use crate::analysis::{Review, ReviewTask};
 use crate::budget::Budget;

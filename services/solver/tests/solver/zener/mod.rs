@@ -3,6 +3,7 @@
 mod board;
 mod proofs;
 mod search;
+mod survey;
 
 use agon_games::Duel;
 use agon_games::zener::{Move, Position, Rules};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use agon_games::zener::Position;
-use agon_games::{Duel, Side, Verdict};
+use agon_games::zener::{Position, Rules};
+use agon_games::{Duel, Notation, Side, Verdict};
 use agon_solver::games::zener::{
     Assessment, Board, Findings, Limit, MatchHistory, ProofNumberSearch, Prover, SearchTask,
     value_position,
@@ -13,7 +13,7 @@ use super::{as_move, endings, steps};
 
 /// Whether a side can force a win within so many moves, by trying everything.
 #[derive(Default)]
-struct Exhaustive {
+pub struct Exhaustive {
     known: HashMap<(Position, Side, u8), bool>,
     /// A position at which the match is drawn.
     drawn: Option<Position>,
@@ -33,7 +33,7 @@ impl Exhaustive {
         wins
     }
 
-    fn quickest(&mut self, position: &Position, side: Side, most: u8) -> Option<u8> {
+    pub fn quickest(&mut self, position: &Position, side: Side, most: u8) -> Option<u8> {
         (0..=most).find(|moves| self.wins(position, side, *moves))
     }
 }
@@ -147,4 +147,20 @@ fn an_inquiry_keeps_to_its_nodes_and_more_of_them_never_contradict_it() {
         }
     }
     assert!(inexact > 3, "{inexact}");
+}
+
+#[test]
+fn a_response_in_mirror_image_can_turn_a_win_into_a_loss() {
+    let leads = "square-n plus-s circle-n square-s plus-n square-s circle-n square-s circle-n \
+                 square-s wave-n";
+    let mut position = Position::start(Rules::Published);
+    for lead in leads.split(' ') {
+        let lead = position.play_word(lead).unwrap();
+        position.try_play(as_move(lead.index() as u8 ^ 1)).unwrap();
+    }
+    position.play_word("square-w").unwrap();
+    for (response, winner, moves) in [("square-e", Side::Second, 7), ("square-n", Side::First, 5)] {
+        let next = position.after(response.parse().unwrap());
+        assert_eq!(Exhaustive::default().quickest(&next, winner, 7), Some(moves));
+    }
 }

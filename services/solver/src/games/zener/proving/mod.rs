@@ -5,3 +5,4 @@ pub mod proof_number;
 pub mod proof_table;
 pub mod proofs;
 pub mod prover;
+pub mod survey;

@@ -48,8 +48,8 @@ impl Fact {
 }
 
 /// A position and an attacker, in 108 bits.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Key(u128);
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Key(pub u128);
 
 impl Key {
     #[inline]
@@ -124,16 +124,12 @@ impl ProofTable {
     pub fn get(&self, key: Key) -> Fact {
         let entry =
             self.entries[self.bucket(key)].iter().find(|entry| **entry >> DATA_BITS == key.0);
-        entry.map_or(Fact::UNKNOWN, |entry| Fact {
-            safe_for: *entry as u8 & 127,
-            won_in: (entry >> 7) as u8 & 127,
-        })
+        entry.map_or(Fact::UNKNOWN, |entry| fact(*entry))
     }
 
     /// Keeps a fact that took `nodes` to find.
     #[inline]
     pub fn put(&mut self, key: Key, fact: Fact, nodes: u64) {
-        let work = |entry: u128| (entry >> 14) as u32 & 63;
         let (fact, bucket) = (fact.and(self.get(key)), self.bucket(key));
         let is_own = |entry: u128| entry >> DATA_BITS == key.0;
         let entries = self.entries[bucket].iter_mut();
@@ -143,4 +139,31 @@ impl ProofTable {
             *entry = key.0 << DATA_BITS | u128::from(data);
         }
     }
+
+    /// The entries that took the most work, up to one in `part` of all that there is room for.
+    pub fn costliest(&self, part: usize) -> impl Iterator<Item = u128> {
+        let mut counts = [0; 64];
+        self.entries.iter().for_each(|entry| counts[work(*entry) as usize] += 1);
+        let fits = |least: &u32| {
+            counts[*least as usize..].iter().sum::<usize>() <= self.entries.len() / part
+        };
+        let least = (1..64).find(fits).unwrap_or(64);
+        self.entries.iter().copied().filter(move |entry| work(*entry) >= least)
+    }
+
+    /// Keeps an entry that `costliest` gave, from a table of any size.
+    pub fn restore(&mut self, entry: u128) {
+        self.put(Key(entry >> DATA_BITS), fact(entry), (1_u64 << work(entry)).saturating_sub(2));
+    }
+}
+
+#[inline]
+fn fact(entry: u128) -> Fact {
+    Fact { safe_for: entry as u8 & 127, won_in: (entry >> 7) as u8 & 127 }
+}
+
+/// The logarithm of the nodes that an entry took. It is 0 only for an empty one.
+#[inline]
+fn work(entry: u128) -> u32 {
+    (entry >> 14) as u32 & 63
 }
