@@ -43,6 +43,10 @@ fn decoded(source: impl Read + 'static) -> io::Result<Box<dyn Read>> {
     detector.feed(source.fill_buf()?, false);
     // The detector takes its hint of a Western European text as a top-level domain.
     let encoding = Some(detector.guess(Some(b"uk"), true)).filter(|it| *it != encoding_rs::UTF_8);
+    // The decoder waits for three bytes, to look for a byte order mark, and a line may have fewer.
+    if encoding.is_none() && source.buffer().first().is_some_and(u8::is_ascii) {
+        return Ok(Box::new(source));
+    }
     let mut decoder = DecodeReaderBytesBuilder::new();
     Ok(Box::new(decoder.encoding(encoding).bom_override(true).strip_bom(true).build(source)))
 }
