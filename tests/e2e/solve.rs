@@ -1,5 +1,10 @@
 //! `agon solve` for Connect Four and Zener.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::harness::Folder;
@@ -12,6 +17,49 @@ fn each_line_gets_its_score_and_a_bad_one_is_named() {
     let run = run.fails(2, "stdin:3: move 4: cannot play \"8\"");
     assert!(run.stderr.contains("stdin:6:"), "{}", run.stderr);
     assert_eq!(run.stdout, "226744515337 7\n3,3,4,4 18\n4343434 -18\n");
+}
+
+/// Writes each text to a `solve` whose stdin stays open, and reads one answer after each.
+fn answers_in_turn(line: &str, texts: &[&str]) -> Vec<String> {
+    let folder = Folder::new();
+    let mut command = folder.command(line);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let (sender, answers) = mpsc::channel();
+    std::thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|it| sender.send(it)));
+    let ask = |text: &&str| {
+        stdin.write_all(text.as_bytes()).ok()?;
+        answers.recv_timeout(Duration::from_secs(60)).ok()?.ok()
+    };
+    let answers = texts.iter().map_while(ask).collect();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    answers
+}
+
+#[test]
+fn an_answer_waits_neither_for_more_input_nor_for_the_next_search() {
+    let answers = answers_in_turn("solve connect4", &["4\n", "3344\r\n# more\n\n33", "445\n"]);
+    assert_eq!(answers, ["4 -1", "3344 18", "33445 -18"]);
+    // Nobody has solved the empty board of this size.
+    let endless = "solve connect4 -o width=11 -o height=10 --threads 1";
+    assert_eq!(answers_in_turn(endless, &["1,2,1,2,1,2\nstart\n"]), ["1,2,1,2,1,2 52"]);
+}
+
+#[test]
+fn many_answers_keep_their_order_among_the_errors_and_a_remote_solver_gives_the_same() {
+    let folder = Folder::new();
+    let (_server, address) = folder.serve("solver");
+    let (lines, rows) = ("3344\n226744515337\n33445\n", "3344 18\n226744515337 7\n33445 -18\n");
+    for (flags, count) in [(String::new(), 3000), (format!("--solver {address}"), 3)] {
+        folder.write("positions", format!("{}8\n{lines}", lines.repeat(count)));
+        let output = folder.shell(&format!("agon solve connect4 {flags} <positions 2>&1")).output();
+        let output = String::from_utf8(output.unwrap().stdout).unwrap();
+        let (error, after) =
+            output.strip_prefix(&rows.repeat(count)).unwrap().split_once('\n').unwrap();
+        assert!(error.starts_with(&format!("error: stdin:{}: ", 3 * count + 1)), "{error}");
+        assert!(after.starts_with(rows), "{after}");
+    }
 }
 
 #[test]

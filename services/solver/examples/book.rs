@@ -1,53 +1,92 @@
-//! Makes the Connect Four opening book, or goes on with one that was interrupted.
+//! Makes the Connect Four opening book, or goes on with one that was stopped or killed.
 //!
 //! ```text
-//! cargo run --release -p agon-solver --example book -- FILE MOVES NODES [THREADS]
+//! cargo run --release -p agon-solver --example book -- FOLDER MOVES [--threads N] [--bytes N] [--afresh]
+//! cp FOLDER/book.txt services/solver/src/games/connect4/
 //! ```
 //!
-//! The book holds every position of up to MOVES moves. Beyond them it follows the first player's
-//! winning moves against every reply, for as long as a position takes more than NODES to solve.
+//! It solves every position of up to MOVES moves, and the first player's winning moves against
+//! every reply for as long as those are costly. All that it has solved is kept in the folder, and
+//! unless `--afresh` is given that begins with the embedded book.
+//!
+//! The book gets the winning strategy, and then the positions that save the most search, until it is
+//! full. A position saves its nodes times the chance that it is asked for. Every number of moves is
+//! taken to be as likely as any other, and so is every position that has that many.
 
+use std::collections::HashSet;
 use std::error::Error;
-use std::{fs, io};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use agon_games::connect4::{Column, Position, Size};
 use agon_games::{Duel, Notation};
+use agon_solver::checkpoint;
 use agon_solver::games::connect4::{Book, Bounds, Entry, Prover, Tables};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+const USAGE: &str = "usage: book FOLDER MOVES [--threads N] [--bytes N] [--afresh]";
 /// The book is part of every binary.
-const MAX_BYTES: usize = 2 << 20;
+const MAX_BYTES: usize = 2_000_000;
+/// The strategy goes on from every position of up to this many moves, or of more nodes than this.
+const STRATEGY: (usize, u64) = (4, 100_000);
+/// About how many times as many positions there are with each move more.
+const GROWTH: f64 = 3.5;
+const LARGE_TABLE_BYTES: usize = 1 << 30;
+const SAVE_EVERY: Duration = Duration::from_secs(60);
 
-struct Maker<'a> {
-    book: Book,
-    path: &'a str,
+struct Maker {
+    folder: PathBuf,
+    solved: Book,
+    /// The positions of the winning strategy, and those that every book has.
+    needed: HashSet<Position>,
     tables: Tables,
     threads: usize,
+    bytes: usize,
+    saved: Instant,
 }
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [path, moves, nodes, threads @ ..] = &arguments[..] else {
-        return Err("usage: book FILE MOVES NODES [THREADS]".into());
-    };
-    let threads = threads.first().map_or(Ok(1), |threads| threads.parse())?;
-    let (moves, nodes) = (moves.parse()?, nodes.parse()?);
-    // Early positions have much of their trees in common, so one large table serves them all.
-    let mut maker = Maker { book: open(path)?, path, tables: Tables::new(1 << 30), threads };
-    maker.cover("", moves)?;
-    maker.tables = Tables::new(32 << 20);
-    maker.follow("", moves, nodes)
+    Ok(make().map_err(|error| error.to_string())?)
 }
 
-fn open(path: &str) -> Result<Book> {
-    let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-        text => text.map_err(|error| format!("{path}: {error}"))?,
+fn make() -> Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let mut maker = Maker {
+        folder: arguments.next().ok_or(USAGE)?.into(),
+        solved: Book::embedded(),
+        needed: HashSet::new(),
+        // Early positions have much of their trees in common, so one large table serves them all.
+        tables: Tables::new(LARGE_TABLE_BYTES),
+        threads: std::thread::available_parallelism()?.get(),
+        bytes: MAX_BYTES,
+        saved: Instant::now(),
     };
+    let moves: usize = arguments.next().ok_or(USAGE)?.parse()?;
+    while let Some(flag) = arguments.next() {
+        match flag.as_str() {
+            "--threads" => maker.threads = arguments.next().ok_or(USAGE)?.parse()?,
+            "--bytes" => maker.bytes = arguments.next().ok_or(USAGE)?.parse()?,
+            "--afresh" => maker.solved = Book::default(),
+            _ => return Err(USAGE.into()),
+        }
+    }
+    let _lock = checkpoint::lock(&maker.folder)?;
+    if let Some(bytes) = checkpoint::read(&maker.folder.join("solved.bin"))? {
+        maker.solved = book_of(String::from_utf8(bytes)?.lines())?;
+    }
+    maker.cover("", STRATEGY.0, &mut HashSet::new())?;
+    maker.tables = Tables::new(32 << 20);
+    maker.follow("")?;
+    maker.tables = Tables::new(LARGE_TABLE_BYTES);
+    maker.cover("", moves, &mut HashSet::new())?;
+    maker.save()
+}
+
+fn book_of<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Book> {
     let mut book = Book::default();
-    for (number, line) in (1..).zip(text.lines()) {
-        book.add_line(line).ok_or(format!("{path}:{number}: expected MOVES SCORE BEST NODES"))?;
+    for line in lines {
+        book.add_line(line).ok_or(format!("{line:?} is not MOVES SCORE BEST NODES"))?;
     }
     Ok(book)
 }
@@ -60,54 +99,73 @@ fn position(moves: &str) -> Result<Position> {
     Ok(position)
 }
 
-impl Maker<'_> {
-    /// Adds everything within `depth` moves, the deepest first, so that the rest need no search.
-    fn cover(&mut self, moves: &str, depth: usize) -> Result<()> {
-        if depth > 0 {
-            for column in position(moves)?.moves() {
-                self.cover(&format!("{moves}{column}"), depth - 1)?;
-            }
+fn mirrored(moves: &str) -> String {
+    moves.bytes().map(|digit| char::from(b'1' + b'7' - digit)).collect()
+}
+
+impl Maker {
+    /// Solves everything within `depth` moves, the deepest first, so that the rest need no search.
+    fn cover(&mut self, moves: &str, depth: usize, seen: &mut HashSet<Position>) -> Result<()> {
+        let position = position(moves)?;
+        if !seen.insert(position.clone()) {
+            return Ok(());
         }
+        for column in position.moves().filter(|_| depth > 0) {
+            self.cover(&format!("{moves}{column}"), depth - 1, seen)?;
+        }
+        self.needed.extend((moves.len() <= STRATEGY.0).then_some(position));
         self.entry(moves, false).map(drop)
     }
 
-    /// Adds a position that the first player wins, and if it was costly, those two moves on.
-    fn follow(&mut self, moves: &str, covered: usize, costly: u64) -> Result<()> {
+    /// Solves a position that the first player wins, and if it was costly, those two moves on.
+    fn follow(&mut self, moves: &str) -> Result<()> {
         // A position's cost says whether to go on from it, so nothing may make it cheaper.
         let Some(entry) = self.entry(moves, true)? else { return Ok(()) };
-        if moves.len() <= covered || entry.nodes > costly {
+        self.needed.extend([position(moves)?, position(&mirrored(moves))?]);
+        if moves.len() <= STRATEGY.0 || entry.nodes > STRATEGY.1 {
             let moves = format!("{moves}{}", entry.best);
             for reply in position(&moves)?.moves() {
-                self.follow(&format!("{moves}{reply}"), covered, costly)?;
+                self.follow(&format!("{moves}{reply}"))?;
             }
         }
         Ok(())
     }
 
-    /// The entry of an unfinished position, which is solved and written down if it is new.
+    /// The entry of an unfinished position, which is solved if it is new.
     fn entry(&mut self, moves: &str, afresh: bool) -> Result<Option<Entry>> {
         let position = position(moves)?;
-        if position.verdict().is_none() && self.book.get(&position).is_none() {
+        if position.verdict().is_none() && self.solved.get(&position).is_none() {
             if afresh {
                 self.tables.renew();
             }
             let Entry { score, best, nodes } = self.solve(&position).ok_or("no best move")?;
             let name = if moves.is_empty() { "-" } else { moves };
-            self.book.add_line(&format!("{name} {score} {best} {nodes}"));
-            self.save()?;
+            self.solved.add_line(&format!("{name} {score} {best} {nodes}"));
+            if self.saved.elapsed() >= SAVE_EVERY {
+                self.save_work()?;
+                println!(
+                    "{} positions are solved, the latest {name}",
+                    self.solved.text().lines().count()
+                );
+            }
         }
-        Ok(self.book.get(&position))
+        Ok(self.solved.get(&position))
     }
 
     fn solve(&self, position: &Position) -> Option<Entry> {
         let mut choices: Vec<Column> = position.moves().collect();
         choices.sort_by_key(|column| column.index().abs_diff(3));
         let listed = |best: &Column| {
-            let next = self.book.get(&position.after(*best))?;
-            Some(Entry { score: -next.score, best: *best, nodes: 0 })
+            let next = self.solved.get(&position.after(*best))?;
+            Some(Entry { score: -next.score, best: *best, ..next })
         };
         if let Some(all) = choices.iter().map(listed).collect::<Option<Vec<_>>>() {
-            return all.into_iter().min_by_key(|entry| -entry.score);
+            // A search would take about as long as for its costliest move.
+            let nodes = all.iter().map(|entry| entry.nodes).max()?;
+            return all
+                .into_iter()
+                .min_by_key(|entry| -entry.score)
+                .map(|it| Entry { nodes, ..it });
         }
         let mut prover = Prover::new(&self.tables, self.threads);
         let score = prover.narrow(position, Bounds::UNKNOWN, false, &mut |_, _| {}).lower;
@@ -115,13 +173,35 @@ impl Maker<'_> {
         Some(Entry { score, best, nodes: prover.nodes() })
     }
 
-    /// Replaces the file in one step, so that an interruption leaves a whole book.
-    fn save(&self) -> Result<()> {
-        if self.book.text().len() >= MAX_BYTES {
-            return Err("the book has reached its limit of 2 MiB".into());
+    fn save_work(&mut self) -> Result<()> {
+        checkpoint::write(&self.folder.join("solved.bin"), self.solved.text().as_bytes())?;
+        self.saved = Instant::now();
+        Ok(())
+    }
+
+    /// Saves the work, and the book that is chosen from it.
+    fn save(&mut self) -> Result<()> {
+        self.save_work()?;
+        let mut ranked = Vec::new();
+        for (place, line) in self.solved.text().lines().enumerate() {
+            let position = position(line.split([' ', '-']).next().unwrap_or_default())?;
+            let nodes = self.solved.get(&position).map_or(0, |entry| entry.nodes);
+            let saving = nodes as f64 / GROWTH.powi(position.discs() as i32);
+            ranked.push((
+                if self.needed.contains(&position) { f64::INFINITY } else { saving },
+                place,
+                line,
+            ));
         }
-        let draft = format!("{}.new", self.path);
-        fs::write(&draft, self.book.text())?;
-        Ok(fs::rename(draft, self.path)?)
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (all, mut bytes) = (ranked.len(), 0);
+        ranked.retain(|(saving, _, line)| {
+            bytes += line.len() + 1;
+            bytes <= self.bytes || saving.is_infinite()
+        });
+        ranked.sort_by_key(|(_, place, _)| *place);
+        let text: String = ranked.iter().flat_map(|(_, _, line)| [line, "\n"]).collect();
+        println!("the book has {} of {all} positions, in {} bytes", ranked.len(), text.len());
+        Ok(checkpoint::replace(&self.folder.join("book.txt"), &[text.as_bytes()])?)
     }
 }

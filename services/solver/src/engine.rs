@@ -18,6 +18,15 @@ pub(crate) enum Strength {
     Best,
 }
 
+/// How much of an answer its caller will read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// The scores alone, so the position's own line may be empty.
+    Scores,
+    /// The scores, and the play that attains them.
+    Lines,
+}
+
 /// Receives a search's intermediate answers.
 pub(crate) type Progress<'a> = &'a mut dyn FnMut(SolveResponse);
 
@@ -36,6 +45,16 @@ pub(crate) trait Engine: Sync {
         budget: &Budget,
         progress: Progress,
     ) -> Result<SolveResponse>;
+
+    /// The same for [`Detail::Scores`].
+    fn score(
+        &self,
+        request: &SolveRequest,
+        budget: &Budget,
+        progress: Progress,
+    ) -> Result<SolveResponse> {
+        self.solve(request, budget, progress)
+    }
 
     /// Measures each move's loss in a match, off the async threads.
     fn review(&self, task: &mut ReviewTask) -> Result<Review>;

@@ -33,5 +33,6 @@ mod memory_hints;
 mod program;
 mod service;
 
+pub use engine::Detail;
 pub use service::Solver;
 pub use service::memory::LEAST_MEMORY;

@@ -45,8 +45,10 @@ pub fn read<'a>(
         let (seat, turn) = parse_request(game, &options, text).map_err(Failure::usage)?;
         return Ok(Read { position: Given::View(turn.view.unwrap_or_default()), name: text, seat });
     }
-    let (text, name) = match text.to_ascii_lowercase().as_str() {
-        "" | "-" | START => ("", START),
+    let (text, name) = match text {
+        _ if ["", "-", START].iter().any(|start| text.eq_ignore_ascii_case(start)) => ("", START),
+        // One word has no remark, and finding that out would take as long as an easy search.
+        _ if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => (text, text),
         _ => (text, (moves.without_remark)(&options, text).unwrap_or(text)),
     };
     let position = Given::Opening(Opening { options, moves: vec![text.into()], seed: 0 });
@@ -84,13 +86,14 @@ pub fn json(name: &str, answer: &SolveResponse) -> serde_json::Value {
 
 /// `POSITION SCORE`, then `MOVE=SCORE` for each move that was valued, then any line of play.
 pub fn row(name: &str, answer: &SolveResponse, with_line: bool) -> String {
-    let value = answer.value.clone().unwrap_or_default();
-    let mut fields = vec![short(name).to_owned(), score(&value)];
-    fields.extend(answer.moves.iter().map(|it| format!("{}={}", first(it), score(it))));
+    let none = Value::default();
+    let value = answer.value.as_ref().unwrap_or(&none);
+    let mut row = [short(name), " ", &score(value)].concat();
+    row.extend(answer.moves.iter().map(|it| format!(" {}={}", first(it), score(it))));
     if with_line && !value.line.is_empty() {
-        fields.push(format!("line={}", value.line.join(",")));
+        row += &format!(" line={}", value.line.join(","));
     }
-    plain(&fields.join(" "))
+    plain(&row)
 }
 
 /// The score, and then what it means; on a terminal, with the board.

@@ -1,18 +1,21 @@
 //! `agon solve`: values positions.
 
 mod duel;
+mod screen;
 
-use std::io;
-use std::time::{Duration, Instant};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
 
 use agon_proto::time::to_proto;
 use agon_proto::v1::solve_request::Position;
 use agon_proto::v1::{SolveRequest, SolveResponse, StartRequest};
 use agon_report::figures::count;
 use agon_report::text_file::Lines;
-use agon_runtime::Channel;
-use indicatif::{ProgressBar, ProgressStyle};
+use agon_solver::Detail;
+use tokio::runtime::Handle;
 
+use self::screen::{Input, Screen};
 use crate::games::{self, Positions};
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal;
@@ -21,9 +24,6 @@ use crate::wiring::args::matches::{GameOptions, duration};
 use crate::wiring::stack::{GameArgs, Stack};
 
 const MAX_POSITION_BYTES: usize = 1 << 20;
-
-/// A search that is over sooner shows no progress.
-const QUIET_FOR: Duration = Duration::from_millis(500);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -97,40 +97,116 @@ pub async fn run(mut args: Args) -> Result<()> {
     if crate::wiring::games::is_path(&args.game) || std::path::Path::new(&args.game).is_dir() {
         args.game = stack.games.game(&args.game).await?.reference();
     }
-    let stack = Stack { solver: solver.unwrap_or(stack.solver), ..stack };
+    let stack = match solver {
+        Some(solver) => Stack { solver, own_solver: None, ..stack },
+        None => stack,
+    };
     args.check_flags()?;
-    if let Some(position) = &args.position {
-        return terminal::print(args.solve(&stack, position).await?);
-    }
-    let is_board = matches!(args.positions(), Positions::Board(_));
-    if !is_board && args.solver.is_none() {
+    let (positions, options) = (args.positions(), args.options.map());
+    if args.position.is_none() && matches!(positions, Positions::Moves(_)) && args.solver.is_none()
+    {
         // A wrong game or option is no line's fault.
-        let request = StartRequest {
-            game: args.game.clone(),
-            options: args.options.map(),
-            ..StartRequest::default()
-        };
-        stack.rules.rules().start(request).await?;
+        let (game, options) = (args.game.clone(), options.clone());
+        stack
+            .rules
+            .rules()
+            .start(StartRequest { game, options, ..StartRequest::default() })
+            .await?;
     }
-    let mut lines = Lines::new("stdin".into(), io::stdin(), MAX_POSITION_BYTES as u64)?;
-    let mut refused = 0;
-    while let Some(position) = next_position(&mut lines, is_board)? {
-        match args
-            .solve(&stack, &position)
-            .await
-            .map_err(|it| it.at(format!("stdin:{}", lines.number())))
-        {
-            Ok(solved) => terminal::print(solved)?,
-            Err(failure) if failure.is_usage() => {
-                terminal::error(&failure.to_string());
-                refused += 1;
+    let screen = Arc::new(Screen::new());
+    let session = Session { args, positions, options, stack, screen: screen.clone() };
+    let solved = tokio::select! {
+        solved = tokio::task::spawn_blocking(move || session.run()) => solved,
+        error = screen.refresh() => return Err(error.into()),
+    };
+    screen.flush()?;
+    solved.map_err(|error| Failure::other(format!("the search failed: {error}")))?
+}
+
+/// Reads, solves and prints on one blocking thread, so that no position waits for another thread.
+struct Session {
+    args: Args,
+    positions: Positions,
+    options: BTreeMap<String, String>,
+    stack: Stack,
+    screen: Arc<Screen>,
+}
+
+impl Session {
+    fn run(&self) -> Result<()> {
+        if let Some(position) = &self.args.position {
+            return Ok(self.screen.print(&self.solve(position)?)?);
+        }
+        let input = Input(self.screen.clone());
+        let mut lines = Lines::new("stdin".into(), input, MAX_POSITION_BYTES as u64)?;
+        let (is_board, mut refused) = (matches!(self.positions, Positions::Board(_)), 0);
+        while let Some(position) = next_position(&mut lines, is_board)? {
+            match self.solve(&position).map_err(|it| it.at(format!("stdin:{}", lines.number()))) {
+                Ok(solved) => self.screen.print(&solved)?,
+                Err(failure) if failure.is_usage() => {
+                    self.screen.flush()?;
+                    terminal::error(&failure.to_string());
+                    refused += 1;
+                }
+                Err(failure) => return Err(failure),
             }
-            Err(failure) => return Err(failure),
+        }
+        match refused {
+            0 => Ok(()),
+            _ => Err(Failure::usage(format!("{} could not be read", count(refused, "position")))),
         }
     }
-    match refused {
-        0 => Ok(()),
-        _ => Err(Failure::usage(format!("{} could not be read", count(refused, "position")))),
+
+    /// What is printed for one position.
+    fn solve(&self, text: &str) -> Result<String> {
+        let args = &self.args;
+        let moves = match self.positions {
+            Positions::Moves(moves) => moves,
+            Positions::Board(board) => {
+                let view = Position::View((board.view)(text, args.hand.as_deref())?);
+                let request = args.request(view, args.time.or(Some(board.default_time)));
+                let answer = self.ask(&request, Detail::Lines)?;
+                return Ok(if args.json {
+                    (board.json)(text, &answer).to_string()
+                } else {
+                    (board.text)(&answer)
+                });
+            }
+        };
+        let read = duel::read(&args.game, moves, self.options.clone(), text)?;
+        if args.json || args.position.is_none() {
+            let with_line = args.json || args.line || duel::is_request(read.name);
+            let detail = if with_line { Detail::Lines } else { Detail::Scores };
+            let answer = self.ask(&args.request(read.position, args.time), detail)?;
+            return Ok(match args.json {
+                true => duel::json(read.name, &answer).to_string(),
+                false => duel::row(read.name, &answer, with_line),
+            });
+        }
+        let answer = self.ask(&args.request(read.position.clone(), args.time), Detail::Lines)?;
+        Handle::current().block_on(duel::text(&self.stack.rules, &args.game, moves, read, &answer))
+    }
+
+    fn ask(&self, request: &SolveRequest, detail: Detail) -> Result<SolveResponse> {
+        let mut progress = |answer| {
+            if matches!(self.positions, Positions::Moves(_)) {
+                self.screen.tell(answer);
+            }
+        };
+        self.screen.watch(|| match &self.stack.own_solver {
+            Some(solver) => Ok(solver.solve_here(request, detail, &mut progress)?),
+            None => Handle::current().block_on(async {
+                let mut answers =
+                    self.stack.solver.solver().solve(request.clone()).await?.into_inner();
+                while let Some(answer) = answers.message().await? {
+                    if answer.done {
+                        return Ok(answer);
+                    }
+                    progress(answer);
+                }
+                Err(Failure::other("the solver left before it had answered"))
+            }),
+        })
     }
 }
 
@@ -138,14 +214,15 @@ pub async fn run(mut args: Args) -> Result<()> {
 /// close its brackets.
 fn next_position(lines: &mut Lines, is_board: bool) -> Result<Option<String>> {
     let (mut text, mut open) = (String::new(), 0);
-    let goes_on = |text: &str, open| open > 0 && (is_board || duel::is_request(text));
-    while (goes_on(&text, open) || text.trim().is_empty()) && lines.advance()? {
+    while (open > 0 || text.trim().is_empty()) && lines.advance()? {
         if lines.line().trim_start().starts_with('#') {
             continue;
         }
         text += lines.line();
-        open += lines.line().matches(['[', '(', '{']).count() as i64;
-        open -= lines.line().matches([']', ')', '}']).count() as i64;
+        if is_board || duel::is_request(&text) {
+            open += lines.line().matches(['[', '(', '{']).count() as i64;
+            open -= lines.line().matches([']', ')', '}']).count() as i64;
+        }
         if text.len() > MAX_POSITION_BYTES {
             return Err(lines.error("the position is longer than the limit of 1 MiB").into());
         }
@@ -156,30 +233,6 @@ fn next_position(lines: &mut Lines, is_board: bool) -> Result<Option<String>> {
 impl Args {
     fn positions(&self) -> Positions {
         games::find(&self.game).map_or(Positions::USUAL, |game| game.positions)
-    }
-
-    /// What is printed for one position.
-    async fn solve(&self, stack: &Stack, text: &str) -> Result<String> {
-        let solver = &stack.solver;
-        let moves = match self.positions() {
-            Positions::Moves(moves) => moves,
-            Positions::Board(board) => {
-                let view = Position::View((board.view)(text, self.hand.as_deref())?);
-                let answer = self.ask(solver, view, self.time.or(Some(board.default_time))).await?;
-                return Ok(if self.json {
-                    (board.json)(text, &answer).to_string()
-                } else {
-                    (board.text)(&answer)
-                });
-            }
-        };
-        let read = duel::read(&self.game, moves, self.options.map(), text)?;
-        let answer = self.ask(solver, read.position.clone(), self.time).await?;
-        match &self.position {
-            _ if self.json => Ok(duel::json(read.name, &answer).to_string()),
-            Some(_) => duel::text(&stack.rules, &self.game, moves, read, &answer).await,
-            None => Ok(duel::row(read.name, &answer, self.line || duel::is_request(read.name))),
-        }
     }
 
     /// Refuses a flag that means nothing in this game.
@@ -198,13 +251,8 @@ impl Args {
         }
     }
 
-    async fn ask(
-        &self,
-        solver: &Channel,
-        position: Position,
-        time: Option<Duration>,
-    ) -> Result<SolveResponse> {
-        let request = SolveRequest {
+    fn request(&self, position: Position, time: Option<Duration>) -> SolveRequest {
+        SolveRequest {
             game: self.game.clone(),
             position: Some(position),
             time: time.map(to_proto),
@@ -215,34 +263,6 @@ impl Args {
             no_book: self.no_book,
             whole_line: self.line,
             ..SolveRequest::default()
-        };
-        let mut answers = solver.solver().solve(request).await?.into_inner();
-        let (started, mut spinner, mut latest) = (Instant::now(), None, None);
-        loop {
-            match tokio::time::timeout(QUIET_FOR, answers.message()).await {
-                Ok(answer) => match answer? {
-                    Some(answer) if answer.done => return Ok(answer),
-                    Some(answer) => {
-                        latest =
-                            Some(answer).filter(|_| matches!(self.positions(), Positions::Moves(_)))
-                    }
-                    None => return Err(Failure::other("the solver left before it had answered")),
-                },
-                Err(_waiting) => {}
-            }
-            if started.elapsed() >= QUIET_FOR {
-                let spinner = spinner.get_or_insert_with(|| spin(started));
-                spinner.set_message(latest.as_ref().map(duel::progress).unwrap_or_default());
-            }
         }
     }
-}
-
-/// A line on stderr, if that is a terminal, which is cleared when it is dropped.
-fn spin(started: Instant) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {elapsed} {msg}");
-    let spinner = ProgressBar::new_spinner().with_elapsed(started.elapsed());
-    spinner.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    spinner
 }

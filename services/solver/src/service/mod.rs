@@ -14,6 +14,7 @@ use agon_proto::v1::solver_service_server::SolverService;
 use agon_proto::v1::{AnalyzeRequest, AnalyzeResponse, Record, SolveRequest, SolveResponse};
 use agon_runtime::{Channel, status};
 use prost::Message;
+use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Result};
@@ -22,7 +23,7 @@ use tracing::Instrument;
 use self::memory::{Memory, MemoryPool};
 use self::search_pool::SearchPool;
 use crate::budget::{Budget, CORES};
-use crate::engine::Engine;
+use crate::engine::{Detail, Engine, Progress};
 use crate::program::Programs;
 use crate::{analysis, games};
 
@@ -90,6 +91,40 @@ impl Solver {
             Some(programs) => programs.check(game).await,
             None => games::find(game).map(drop),
         }
+    }
+
+    /// Answers a `Solve` request on this thread, which must be one of a runtime's blocking ones. It
+    /// spares a caller in this process the call, which takes many times as long as an easy search.
+    /// No cap on memory or requests applies.
+    pub fn solve_here(
+        &self,
+        request: &SolveRequest,
+        detail: Detail,
+        progress: Progress,
+    ) -> Result<SolveResponse> {
+        Handle::current().block_on(self.check_game(&request.game))?;
+        self.answer(request, detail, &budget_of(request, None), progress)
+    }
+
+    fn answer(
+        &self,
+        request: &SolveRequest,
+        detail: Detail,
+        budget: &Budget,
+        progress: Progress,
+    ) -> Result<SolveResponse> {
+        let stamp = |answer, done| SolveResponse {
+            elapsed: Some(to_proto(budget.started.elapsed())),
+            done,
+            ..answer
+        };
+        let (engine, progress) =
+            (self.engine(&request.game)?, &mut |answer| progress(stamp(answer, false)));
+        let answer = match detail {
+            Detail::Scores => engine.score(request, budget, progress),
+            Detail::Lines => engine.solve(request, budget, progress),
+        };
+        answer.map(|answer| stamp(answer, true))
     }
 
     /// How many searches hold threads now.
@@ -162,20 +197,16 @@ impl SolverService for Solver {
 
     async fn solve(&self, request: Request<SolveRequest>) -> Result<Response<Self::SolveStream>> {
         let most = (!agon_runtime::is_in_process(&request)).then_some(MAX_REMOTE_TIME);
-        let SolveRequest { ref game, time, nodes, threads, .. } = *request.get_ref();
-        self.check_game(game).await?;
-        let solver = self.clone();
-        let time = time.map(from_proto).into_iter().chain(most).min();
-        let budget = Budget::new(time, (nodes > 0).then_some(nodes)).on_threads(threads);
+        self.check_game(&request.get_ref().game).await?;
+        let (solver, budget) = (self.clone(), budget_of(request.get_ref(), most));
         self.stream(request, 0, budget, move |request, budget, tell| {
-            let stamp = |answer, done| SolveResponse {
-                elapsed: Some(to_proto(budget.started.elapsed())),
-                done,
-                ..answer
-            };
-            let mut progress = |answer| tell(stamp(answer, false));
-            let engine = solver.engine(&request.game)?;
-            engine.solve(request, budget, &mut progress).map(|answer| stamp(answer, true))
+            solver.answer(request, Detail::Lines, budget, &mut |answer| tell(answer))
         })
     }
+}
+
+/// What a request asks for, within the `most` time that its caller may have.
+fn budget_of(request: &SolveRequest, most: Option<Duration>) -> Budget {
+    let time = request.time.map(from_proto).into_iter().chain(most).min();
+    Budget::new(time, (request.nodes > 0).then_some(request.nodes)).on_threads(request.threads)
 }

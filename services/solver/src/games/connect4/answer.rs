@@ -11,15 +11,18 @@ use super::exact::prover::Prover;
 use super::transposition::tables::Tables;
 use crate::budget::Budget;
 use crate::duel::{self, Searchable};
-use crate::engine::Progress;
+use crate::engine::{Detail, Progress};
 
 /// The part of a budget that goes to the exact search, in percent. The rest is for an estimate.
 const EXACT_SHARE: u32 = 90;
+/// Where only scores are wanted, a search this short is over before a report could be read.
+const NODES_UNREPORTED: u64 = 1 << 12;
 
 /// Values an unfinished position on a board that the exact search can hold.
 pub fn solve(
     position: &Position,
     request: &SolveRequest,
+    detail: Detail,
     budget: &Budget,
     progress: Progress,
 ) -> SolveResponse {
@@ -30,14 +33,20 @@ pub fn solve(
     let mut task = SolveTask { request, prover };
 
     let mut report = |bounds, nodes| {
-        let value = Some(value_of(position, bounds, request.weak, Vec::new()));
-        progress(SolveResponse { value, nodes, ..SolveResponse::default() });
+        if detail == Detail::Lines || nodes >= NODES_UNREPORTED {
+            let value = Some(value_of(position, bounds, request.weak, Vec::new()));
+            progress(SolveResponse { value, nodes, ..SolveResponse::default() });
+        }
     };
     let bounds = task.bounds(position, Bounds::UNKNOWN, &mut report);
     if request.each_move || request.whole_line {
         report(bounds, task.prover.nodes());
     }
-    let value = value_of(position, bounds, request.weak, task.line(position, bounds));
+    // Under a limit the line is found anyway, so that it leaves the rest the same budget.
+    let is_limited = budget.nodes.is_some() || budget.time.is_some();
+    let has_line = detail == Detail::Lines || is_limited;
+    let line = if has_line { task.line(position, bounds) } else { Vec::new() };
+    let value = value_of(position, bounds, request.weak, line);
     let of_move = |column| {
         let next = position.after(column);
         // No move is worth more than the position.
@@ -51,8 +60,8 @@ pub fn solve(
     let (depth, nodes) = ((position.size().cells() - position.discs()) as u32, task.prover.nodes());
     let answer =
         SolveResponse { value: Some(value), moves, depth, nodes, ..SolveResponse::default() };
-    if answer.value.iter().chain(&answer.moves).all(|value| value.proven && !value.line.is_empty())
-    {
+    let is_whole = |value: &Value| value.proven && (!has_line || !value.line.is_empty());
+    if answer.value.iter().chain(&answer.moves).all(is_whole) {
         return answer;
     }
     estimate(position, request, &budget.after(nodes), answer)

@@ -50,7 +50,9 @@ impl Book {
     /// The entry of a position on a board of any size.
     pub fn get(&self, position: &Position) -> Option<Entry> {
         let size = Some(position.size()).filter(|size| *size == Size::default())?;
-        let (listed, entry) = self.find(position).ok()?;
+        // The last line has the most moves.
+        let deepest = self.0.lines().next_back()?.bytes().take_while(u8::is_ascii_digit).count();
+        let (listed, entry) = (position.discs() <= deepest).then(|| self.find(position).ok())??;
         let opposite = Column::with_index(size.width() - 1 - entry.best.index())?;
         Some(if listed == *position { entry } else { Entry { best: opposite, ..entry } })
     }

@@ -24,7 +24,7 @@ pub use self::transposition::tables::Tables;
 use crate::analysis::{Review, ReviewTask};
 use crate::budget::Budget;
 use crate::duel::{self, AlphaBetaChooser};
-use crate::engine::{Engine, MoveChooser, Progress, Strength};
+use crate::engine::{Detail, Engine, MoveChooser, Progress, Strength};
 
 pub(crate) struct Connect4;
 
@@ -59,11 +59,31 @@ impl Engine for Connect4 {
         budget: &Budget,
         progress: Progress,
     ) -> Result<SolveResponse> {
-        let position: Position = duel::position(request)?;
-        let exact = exact::prover::fits(position.size()) && position.verdict().is_none();
-        let solve = if exact { answer::solve } else { duel::solve };
-        Ok(solve(&position, request, budget, progress))
+        solve(request, Detail::Lines, budget, progress)
     }
+
+    fn score(
+        &self,
+        request: &SolveRequest,
+        budget: &Budget,
+        progress: Progress,
+    ) -> Result<SolveResponse> {
+        solve(request, Detail::Scores, budget, progress)
+    }
+}
+
+fn solve(
+    request: &SolveRequest,
+    detail: Detail,
+    budget: &Budget,
+    progress: Progress,
+) -> Result<SolveResponse> {
+    let position: Position = duel::position(request)?;
+    Ok(if exact::prover::fits(position.size()) && position.verdict().is_none() {
+        answer::solve(&position, request, detail, budget, progress)
+    } else {
+        duel::solve(&position, request, budget, progress)
+    })
 }
 
 /// Private tables for one search, sized for its budget, up to 64 MiB.

@@ -35,7 +35,7 @@ struct TestLimits {
 
 /// Whether a board fits in 128 bits, with a spare one for each column.
 pub fn fits(size: Size) -> bool {
-    Fitted::<u128>::new(size).is_some()
+    size.width() * (size.height() + 1) <= 128
 }
 
 /// The exact search of positions on boards of one size, which [`fits`].
