@@ -1,5 +1,6 @@
 //! Results mean what they say: repeats, forfeits, secret deals, and rules that change.
 
+mod changed_engine;
 mod changed_rules;
 mod corrections;
 mod deals;

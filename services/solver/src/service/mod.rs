@@ -1,6 +1,7 @@
 //! [`Solver`] and the gRPC handlers of `SolverService`. Those of `PlayerService` are in `player`.
 
 mod bot;
+mod fingerprints;
 pub(crate) mod memory;
 mod player;
 mod search_pool;

@@ -20,7 +20,7 @@ use tonic::{Request, Response, Result, Streaming};
 use tracing::Instrument;
 
 use super::bot::Bot;
-use super::{Solver, search_pool};
+use super::{Solver, fingerprints, search_pool};
 use crate::budget::Budget;
 
 type Answers = mpsc::Sender<Result<PlayResponse>>;
@@ -52,8 +52,10 @@ impl PlayerService for Solver {
 
     async fn get_bot(&self, request: Request<GetBotRequest>) -> Result<Response<GetBotResponse>> {
         let GetBotRequest { bot, game } = request.into_inner();
-        self.check_bot(&Bot::named(&bot)?, &game).await?;
-        Ok(Response::new(GetBotResponse { content_hash: env!("CARGO_PKG_VERSION").into() }))
+        let bot = Bot::named(&bot)?;
+        self.check_bot(&bot, &game).await?;
+        let content_hash = fingerprints::content_hash(&game, bot.strength).into();
+        Ok(Response::new(GetBotResponse { content_hash }))
     }
 }
 

@@ -5,6 +5,7 @@ mod analysis;
 mod bots;
 mod connect4;
 mod eleusis;
+mod fingerprints;
 mod limits;
 mod solving;
 mod zener;
