@@ -84,7 +84,7 @@ fn c_plus_plus_plays_in_any_dialect() {
     folder.write("dee/prompt.cpp", "#include <cstdio>\nint main() { return getchar(); }");
     folder.write("dee/Makefile", "CXXFLAGS = -std=c++20\nall: play prompt");
     assert_play(&folder, &["ada.cpp", "bob.cpp", "cy"], "");
-    let line = format!("play connect4 'de?' builtin:random --max-moves 1 --json {PATIENT}");
+    let line = format!("play connect4 dee=dee builtin:random --max-moves 1 --json {PATIENT}");
     assert_eq!(folder.agon(&line).json()["reason"], "move-limit");
 }
 

@@ -89,8 +89,21 @@ impl BotArg {
 
     /// The folder or glob that this is, if it is one of those and not a single bot.
     pub fn collection(&self) -> Option<LocalProgram> {
-        let is_many = matches!(agon_bots::expand(&self.what, &self.directory), Ok(Some(_)));
+        let is_many = matches!(self.expand(&self.what), Ok(Some(_)));
         (is_many && matches!(self.served(), Ok(None))).then(|| self.local(&self.what))
+    }
+
+    /// The bots in `what`, unless it is one. A name says that a folder of several parts is one, as an
+    /// upload or a class's subfolder is.
+    fn expand(&self, what: &str) -> Result<Option<Vec<String>>> {
+        let runs = agon_bots::expand(what, &self.directory).map_err(Failure::usage)?;
+        let is_one = |runs: &Vec<String>| {
+            self.name.is_some()
+                && runs.len() > 1
+                && matches!(agon_bots::expand_folder(what, &self.directory), Ok(Some(_)))
+                && Manifest::resolve(what, &self.directory).is_ok()
+        };
+        Ok(runs.filter(|runs| !is_one(runs)))
     }
 
     /// Every bot in this, if it is a folder that the user has not named, however few it holds.
@@ -115,8 +128,7 @@ impl BotArg {
             if let Some(kind) = self.served()? {
                 return Ok(vec![bot(kind)]);
             }
-            let runs = agon_bots::expand(what, &self.directory).map_err(Failure::usage)?;
-            let runs = runs.unwrap_or_else(|| vec![what.into()]);
+            let runs = self.expand(what)?.unwrap_or_else(|| vec![what.into()]);
             if let (Some(name), 2..) = (&self.name, runs.len()) {
                 return Err(Failure::usage(format!(
                     "{what} is several bots, so it cannot be named {name}"
