@@ -7,8 +7,15 @@ import tarfile
 import zipfile
 
 from installed import MANIFESTS, League
-from shell import CHECKOUT, expect, say
+from shell import expect, say
 
+C = r"""#include <stdio.h>
+#include <string.h>
+int main(void) {
+    static char request[4096];
+    fread(request, 1, sizeof request - 1, stdin);
+    printf("{\"column\": %c}\n", *strpbrk(strstr(request, "valid"), "1234567"));
+}"""
 PYTHON = """
 import json, sys, tactics
 print(json.dumps({tactics.KEY: json.load(sys.stdin)["valid"][0]}))
@@ -59,8 +66,7 @@ def check(league: League) -> None:
     league.apply_small("dependencies")
     league.wait_for_rollout()
 
-    starter = CHECKOUT / "gateway/cli/games/connect4/starters/bot.c"
-    cluster.write("sources/c.c", starter.read_text())
+    cluster.write("sources/c.c", C)
     cluster.write("sources/python/bot.py", PYTHON)
     cluster.write("sources/python/requirements.txt", "tactics==1\n")
     cluster.write("sources/rust/src/main.rs", RUST)

@@ -212,6 +212,8 @@ class Season:
         """The ladder's cost is what its pods use beyond what they do once it is finished."""
         expect(self.read("standings", self.ladder)["resting"], "the ladder does not rest")
         self.league.sql("VACUUM ANALYZE")
+        # The league is still busy for some seconds after a large ladder's final and standings.
+        time.sleep(REST)
         before = self.store()
         resting = self.measure()
         after = self.store()
