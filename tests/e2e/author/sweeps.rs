@@ -26,6 +26,14 @@ fn a_baseline_meets_each_combination_under_the_name_of_its_values() {
 }
 
 #[test]
+fn two_swept_variants_of_one_program_keep_their_arguments_in_their_names() {
+    let bots = "'lines:echo.sh {column} --depth 1' 'lines:echo.sh {column} --depth 2'";
+    let line = format!("tournament connect4 {bots} --sweep column=1 --max-moves 2 --json");
+    let result = with_echo(Folder::new()).agon(&line).json();
+    assert_eq!(names(&result), ["echo --depth 1 column=1", "echo --depth 2 column=1"]);
+}
+
+#[test]
 fn with_no_place_a_value_is_the_last_bots_setting() {
     let line = "tournament connect4 builtin:best --sweep nodes=1,20 --max-moves 2 --json";
     let result = Folder::new().agon(line).json();

@@ -115,4 +115,5 @@ fn a_run_that_could_learn_nothing_is_refused_or_paused() {
     tune("builtin:random").fails(2, "takes no parameters");
     tune("lines:echo.sh {column}").fails(1, "forfeits every game");
     assert_eq!(folder.records("").len(), 16);
+    assert!(folder.agon("standings").ok().contains("No value has moved"));
 }

@@ -61,4 +61,6 @@ fn a_uci_engine_is_tuned_through_the_options_that_it_lists() {
     }
     folder.write("p", "Hush, int, 2, 1, 3");
     assert!(folder.agon(line).stderr.contains("did you mean \"Hash\""));
+    folder.write("p", "Skill Level, int, 30, 30, 40");
+    assert!(folder.agon(line).stderr.contains("Skill Level must be from 0 to 20, not 3"));
 }

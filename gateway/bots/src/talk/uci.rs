@@ -44,6 +44,8 @@ pub struct Uci {
     options: EngineOptions,
     /// The options that the engine says that it has.
     known: Vec<String>,
+    /// Each of those that is a number, in lower case, with its least and its most.
+    ranges: HashMap<String, (i64, i64)>,
     /// What follows `go`, besides the time.
     search_limits: String,
     resign_at: Option<u64>,
@@ -61,6 +63,7 @@ impl Uci {
             stage: Stage::New,
             options: options.clone(),
             known: Vec::new(),
+            ranges: HashMap::new(),
             search_limits: String::new(),
             resign_at: None,
             increment: start
@@ -82,10 +85,30 @@ impl Uci {
         }
         self.resign_at = self.options.take_number("resign")?;
         let is_known = |name: &str| self.known.iter().any(|known| known.eq_ignore_ascii_case(name));
-        match self.options.0.iter().find(|(name, _)| !is_known(name)) {
-            Some((name, _)) => Err(text::unknown("engine option", name, &self.known)),
-            None => Ok(()),
+        for (name, value) in &self.options.0 {
+            if !is_known(name) {
+                return Err(text::unknown("engine option", name, &self.known));
+            }
+            // An engine ignores any other value in silence.
+            if let Some(&(min, max)) = self.ranges.get(&name.to_ascii_lowercase())
+                && !value.parse().is_ok_and(|it: f64| (min as f64..=max as f64).contains(&it))
+            {
+                return Err(format!("{name} must be from {min} to {max}, not {value}"));
+            }
         }
+        Ok(())
+    }
+
+    /// Keeps an option that the engine lists. `words` follow `option name`.
+    fn note_option(&mut self, words: &[&str]) {
+        let (name, rest) = words.split_at(words.iter().take_while(|it| **it != "type").count());
+        let after = |key: &str| rest.windows(2).find(|it| it[0] == key).map(|it| it[1]);
+        let bound = |key: &str| after(key)?.parse().ok();
+        let name = name.join(" ");
+        if let (Some("spin"), Some(min), Some(max)) = (after("type"), bound("min"), bound("max")) {
+            self.ranges.insert(name.to_ascii_lowercase(), (min, max));
+        }
+        self.known.push(name);
     }
 
     fn best_move(&mut self, word: &str) -> String {
@@ -157,13 +180,7 @@ impl Talk for Uci {
             let mut words = line.split_whitespace();
             match (self.stage, words.next()) {
                 (Stage::AwaitingOptions, Some("option")) => {
-                    self.known.push(
-                        words
-                            .skip(1)
-                            .take_while(|word| *word != "type")
-                            .collect::<Vec<_>>()
-                            .join(" "),
-                    );
+                    self.note_option(&Vec::from_iter(words.skip(1)));
                 }
                 (Stage::AwaitingOptions, Some("uciok")) => {
                     break self

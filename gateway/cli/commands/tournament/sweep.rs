@@ -29,23 +29,22 @@ pub fn expand(wanted: &mut Vec<BotArg>, sweeps: &[Sweep]) -> Result<bool> {
     let has_place = |bot: &BotArg| names.iter().any(|name| bot.what.contains(&placeholder(name)));
     let last = wanted.len().checked_sub(1).ok_or_else(|| Failure::usage("name a bot to sweep"))?;
     let last = (!wanted.iter().any(has_place)).then_some(last);
-    let mut has_baseline = false;
+    let is_swept = |place: usize, bot: &BotArg| has_place(bot) || last == Some(place);
+    let mut swept = Vec::new();
+    for (_, bot) in wanted.iter().enumerate().filter(|(place, bot)| is_swept(*place, bot)) {
+        parameters::check_places(bot, &names)?;
+        let several = |_| format!("{} is several bots, and a sweep takes one", bot.what);
+        swept.extend(<[_; 1]>::try_from(bot.bots()?).map_err(several).map_err(Failure::usage)?);
+    }
+    bots::name_all(&mut swept)?;
+    let has_baseline = !is_swept(0, &wanted[0]);
+    let mut swept = swept.into_iter();
     for (place, bot) in std::mem::take(wanted).into_iter().enumerate() {
-        if !has_place(&bot) && last != Some(place) {
-            has_baseline |= place == 0;
+        let Some(found) = is_swept(place, &bot).then(|| swept.next()).flatten() else {
             wanted.push(bot);
             continue;
-        }
-        parameters::check_places(&bot, &names)?;
-        let [found] = &bot.bots()?[..] else {
-            return Err(Failure::usage(format!(
-                "{} is several bots, and a sweep takes one",
-                bot.what
-            )));
         };
-        let stem = bot.name.clone().unwrap_or_else(|| {
-            bots::default_name(&found.kind).split(',').next().unwrap_or_default().into()
-        });
+        let stem = bot.name.as_deref().or(found.name.split(',').next()).unwrap_or_default();
         wanted.extend(combinations.iter().map(|values| {
             let label: String =
                 values.iter().map(|(name, value)| format!(" {name}={value}")).collect();

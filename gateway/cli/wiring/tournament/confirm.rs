@@ -17,8 +17,9 @@ pub fn command(tournament: &Tournament, store_flags: &str) -> Option<String> {
     let entrant = tournament.entrants.first()?;
     let (what, values) = (as_written(entrant)?, tuning::values(tournament));
     let bot = |name: &str, is_tuned: bool| {
-        let values =
-            values.iter().map(|(it, value)| (&*it.name, if is_tuned { *value } else { it.start }));
+        let values = values
+            .iter()
+            .map(|(it, value)| (&*it.name, if is_tuned { *value } else { tuning::start(it) }));
         let values: Vec<_> = values.map(|(name, value)| (name, text(value))).collect();
         format!("{name}={}", with_values(&what, values.iter().map(|(name, it)| (*name, &**it))))
     };

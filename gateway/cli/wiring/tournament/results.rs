@@ -142,7 +142,12 @@ async fn print_tuning(
         terminal::print(json)?;
     } else {
         let (values, command) = (crate::ui::tuning::report(tournament), plain(&command));
-        terminal::print(format_args!("{values}\n\nTo confirm them:\n{command}"))?;
+        let found = agon_report::tuning::values(tournament);
+        if found.iter().all(|(it, value)| agon_report::tuning::start(it) == *value) {
+            terminal::print(format_args!("{values}\n\nNo value has moved from its start."))?;
+        } else {
+            terminal::print(format_args!("{values}\n\nTo confirm them:\n{command}"))?;
+        }
     }
     let forfeits: u64 = standings.standings.iter().map(|row| row.forfeits).sum();
     if forfeits > 0 {

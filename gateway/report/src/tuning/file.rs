@@ -22,7 +22,7 @@ pub fn parse(text: &str) -> std::result::Result<Vec<TunedParameter>, (usize, Str
     let mut parameters: Vec<TunedParameter> = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         let cells = cells(line);
-        if cells.is_empty() || parameters.is_empty() && is_heading(&cells) {
+        if cells.is_empty() || parameters.is_empty() && is_heading(line, &cells) {
             continue;
         }
         let parameter = parameter(&cells).map_err(|cause| (number, cause))?;
@@ -42,6 +42,8 @@ pub fn parse(text: &str) -> std::result::Result<Vec<TunedParameter>, (usize, Str
 /// A line's cells, without its comment, or the empty ones that a spreadsheet leaves round them.
 fn cells(line: &str) -> Vec<&str> {
     let line = line.split('#').next().and_then(|it| it.split("//").next()).unwrap_or_default();
+    // A spreadsheet quotes a whole line that was pasted into one cell.
+    let line = Some(bare(line)).filter(|inside| !inside.contains('"')).unwrap_or(line);
     let splits = ['\t', ';', '|', ','].map(|separator| line.split(separator).collect::<Vec<_>>());
     // Where commas are decimal, another separator has been used, and so is tried first.
     let found =
@@ -55,7 +57,8 @@ fn cells(line: &str) -> Vec<&str> {
 }
 
 fn bare(cell: &str) -> &str {
-    cell.trim().trim_matches('"').trim()
+    let inside = cell.trim().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+    inside.unwrap_or(cell).trim()
 }
 
 fn is_integer(kind: &str) -> Option<bool> {
@@ -71,9 +74,22 @@ fn number(cell: &str) -> Option<f64> {
 }
 
 /// Whether a line is a title or the columns' names, and no attempt at a parameter.
-fn is_heading(cells: &[&str]) -> bool {
+fn is_heading(line: &str, cells: &[&str]) -> bool {
     let numbers = cells.iter().filter_map(|cell| number(cell)).count();
-    numbers < if cells.get(1).and_then(|kind| is_integer(kind)).is_some() { 1 } else { 3 }
+    let has_kind = |integer| cells.iter().any(|cell| is_integer(cell) == Some(integer));
+    if cells.get(1).and_then(|kind| is_integer(kind)).is_some() {
+        return numbers == 0 && has_kind(true) && has_kind(false);
+    }
+    let mut after_name = line.split([',', ';', '\t']).skip(1).map(bare).filter(|it| !it.is_empty());
+    let only_numbers = after_name.clone().count() > 1 && after_name.all(|it| number(it).is_some());
+    numbers < 3 && !only_numbers
+}
+
+/// Whether a number's comma may as well separate thousands as decimals.
+fn is_ambiguous(cell: &str) -> bool {
+    cell.trim_start_matches(['-', '−', '+']).split_once(',').is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    })
 }
 
 fn parameter(cells: &[&str]) -> std::result::Result<TunedParameter, String> {
@@ -87,7 +103,11 @@ fn parameter(cells: &[&str]) -> std::result::Result<TunedParameter, String> {
     let columns = ["start", "min", "max", "c_end", "r_end"].into_iter().zip(&mut read);
     for ((column, place), cell) in columns.zip(numbers) {
         let is_gain = column.ends_with("_end");
-        if !(is_gain && cell.is_empty()) {
+        if is_ambiguous(cell) && number(cell).is_some() {
+            return Err(format!(
+                "the comma in {cell} may mark thousands or decimals: leave it out, or write a point"
+            ));
+        } else if !(is_gain && cell.is_empty()) {
             let wanted = if is_gain { "a number above 0" } else { "a number" };
             *place = number(cell)
                 .filter(|number| !is_gain || *number > 0.0)
@@ -110,6 +130,8 @@ mod tests {
         for text in [
             "Weights 2026\n\nName,Type,Start,Min,Max,C_end,R_end\nSkill Level,INT,3.0,0,20,1.5,2e-3\n,,,\nw,Float,-.5,-1,1,,",
             "sep=;\n;\"Skill Level\";int;3;0;20;1,5;0,002\n;w;float;−0,5;-1;+1;;",
+            "name, int|float, start\n\"Skill Level, int, 3, 0, 20, 1.5, 0.002\"\n\"w\",float,-0.5,-1,\"1\"",
+            "Weights, Dec 31, 2026\nSkill Level, int, 3, 0, 20, 1.5, 0.002\nw, float, -0.5, -1, 1",
             "# mine\nSkill Level\tint\t3\t0\t20\t1.5\t0.002 // strength\n  w  float  -0.5  -1  1",
         ] {
             assert_eq!(parse(text).as_ref(), Ok(&clean), "{text}");
@@ -123,6 +145,10 @@ mod tests {
             ("a, itn, 1, 0, 2", 1, "neither int nor float"),
             ("a, 1, 0, 2, 0.5, 0.002", 1, "neither int nor float"),
             ("a, int, 1, 0", 1, "4 columns"),
+            ("a, int, #N/A, 0, 2\nb, int, 1, 0, 2", 1, "2 columns"),
+            ("a, 3, 20\nb, int, 1, 0, 2", 1, "neither int nor float"),
+            ("a\tint\t1,000\t0\t5,000", 1, "thousands or decimals"),
+            ("a,int,1,0,\"5,500\"", 1, "max must be a number"),
             ("\na, int, 3, 0, 2", 2, "outside its range"),
             ("a, int, 1, 2, 0", 1, "below its max"),
             ("a, int, 1, 0, 2.5", 1, "whole numbers"),

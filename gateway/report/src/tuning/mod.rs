@@ -15,6 +15,11 @@ pub fn values(tournament: &Tournament) -> Vec<(&TunedParameter, f64)> {
     tune.flat_map(|it| &it.parameters).zip(status.flat_map(|it| &it.values).copied()).collect()
 }
 
+/// The value that a bot gets for a parameter's start, which may be a fraction even for an int.
+pub fn start(parameter: &TunedParameter) -> f64 {
+    if parameter.integer { parameter.start.round() } else { parameter.start }
+}
+
 /// The pairs that those values were learned from.
 pub fn pairs(tournament: &Tournament) -> u32 {
     let status = tournament.progress.as_ref().and_then(|progress| progress.tune.as_ref());
