@@ -37,7 +37,7 @@ use crate::gate::{Authority, Gate, InProcess};
 use crate::grpc::MAX_MESSAGE_BYTES;
 use crate::net::accept::Peer;
 use crate::net::dial::{Address, BadAddress};
-use crate::rules::replay_size;
+use crate::replay_size;
 use crate::telemetry;
 
 /// A channel to a set of services. Clones share its connections.

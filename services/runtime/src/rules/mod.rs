@@ -3,6 +3,5 @@
 mod fingerprint;
 pub mod openings;
 pub mod replay;
-pub(crate) mod replay_size;
 pub mod view;
 mod without_programs;

@@ -23,7 +23,7 @@ use crate::client::channel::Channel;
 use crate::client::shortcut::{Seats, Shortcuts};
 use crate::gate::{Gate, TokenVerifier};
 use crate::grpc::MAX_MESSAGE_BYTES;
-use crate::rules::replay_size::SizedReplays;
+use crate::replay_size::SizedReplays;
 
 /// A set of services, at most one of each kind.
 #[derive(Clone, Debug, Default)]
