@@ -124,6 +124,8 @@ json.dump({'card': None, 'rule': 'is_royal(previous2)'}, sys.stdout)",
     let line = format!("play eleusis witness witness {rule} --seed {SEED} --move-time 60s --json");
     let run = folder.agon(&line);
     let logs = run.stderr.lines().filter_map(|line| line.trim().strip_prefix("| "));
+    // The bot's own values are shown in the same way.
+    let logs = logs.filter(|line| !line.starts_with("rule "));
     let given: Vec<Value> = logs.map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(given.len(), 3, "{run:?}");
 
