@@ -19,6 +19,7 @@ mod client;
 mod gate;
 mod grpc;
 mod net;
+mod replay_size;
 mod rules;
 mod server;
 mod stop;

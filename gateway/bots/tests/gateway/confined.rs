@@ -313,7 +313,8 @@ fn all_of_this_holds_for_an_ordinary_user_too() {
     const NOBODY: u32 = 65534;
     let fixture = Fixture::new();
     set_mode(&fixture.path(""), 0o755);
-    std::fs::copy(std::env::current_exe().unwrap(), fixture.path("tests")).unwrap();
+    // Another thread's fork would inherit a file that this process writes, and keep it busy.
+    succeed(Command::new("cp").arg(std::env::current_exe().unwrap()).arg(fixture.path("tests")));
     let mut tests = Command::new(fixture.path("tests"));
     tests.args([
         "confined::",
