@@ -1,6 +1,6 @@
 //! The graph of results: the totals of each pair of players, and its connected components (pools).
 
-use crate::cholesky::packed;
+use crate::cholesky::grown_to;
 use crate::rate::{Comparison, RateError};
 
 /// All the games between two players.
@@ -34,7 +34,8 @@ impl Graph {
         players: usize,
         comparisons: impl Iterator<Item = Comparison>,
     ) -> Result<Self, RateError> {
-        let mut totals = vec![[0.0; 2]; packed(players, 0)];
+        // By the later player, and by how much earlier the other is.
+        let mut totals: Vec<Vec<[f64; 2]>> = vec![Vec::new(); players];
         let mut unknown = None;
         comparisons.for_each(|one| {
             let (late, early) = (one.a.max(one.b) as usize, one.a.min(one.b) as usize);
@@ -42,7 +43,7 @@ impl Graph {
                 unknown = Some(late);
                 return;
             }
-            let total = &mut totals[packed(late, early)];
+            let total = grown_to(&mut totals[late], late - early);
             total[usize::from(one.a < one.b)] += one.points();
             total[usize::from(one.a > one.b)] += one.games() - one.points();
         });
@@ -50,11 +51,13 @@ impl Graph {
             return Err(RateError::UnknownPlayer(player));
         }
 
-        let mut edges = Vec::with_capacity(totals.iter().filter(|&&t| t != [0.0; 2]).count());
+        let count = totals.iter().flatten().filter(|&&total| total != [0.0; 2]).count();
+        let mut edges = Vec::with_capacity(count);
         let mut opponents = vec![Vec::new(); players];
-        for a in 0..players {
-            for (b, &[won, lost]) in totals[packed(a, 0)..][..a].iter().enumerate() {
+        for (a, row) in totals.into_iter().enumerate() {
+            for (gap, [won, lost]) in row.into_iter().enumerate().rev() {
                 if won + lost > 0.0 {
+                    let b = a - gap;
                     edges.push(Edge { a: a as u16, b: b as u16, won, lost });
                     opponents[a].push(b as u16);
                     opponents[b].push(a as u16);
