@@ -160,3 +160,33 @@ fn an_environments_own_viewer_is_framed_with_no_origin_and_no_network() {
     browser.sees(".result", "wins");
     assert!(browser.run("return document.querySelector('iframe').contentDocument").is_null());
 }
+
+#[test]
+#[ignore = "needs kaggle_environments"]
+fn an_environment_that_draws_on_the_systems_chance_follows_the_seed_instead() {
+    let folder = with_packages();
+    folder.write("one.py", "def agent(obs):\n    return obs.step % 7\n");
+    let record = &played(&folder, "kaggle:mab a=one.py b=one.py --rounds 1 -o episodeSteps=60")[0];
+    let rewards = folder.agon("export 1-1 --format episode").json()["rewards"].clone();
+    assert_eq!(rewards, record["scores"]);
+}
+
+#[test]
+#[ignore = "needs kaggle_environments"]
+fn an_agent_is_told_the_time_that_it_really_has() {
+    let folder = with_packages();
+    let told = "print(repr(config.actTimeout), obs.remainingOverageTime, file=sys.stderr)";
+    folder.write(
+        "one.py",
+        format!("import sys\ndef agent(obs, config):\n    {told}\n    return 0\n"),
+    );
+    for (line, times) in [
+        ("kaggle:connectx", "2 60.0"),
+        ("kaggle:connectx --move-time 1500ms", "1.5 0.0"),
+        ("connect4 --move-time 3s", "3 0.0"),
+        ("connect4 --clock 10s", "0.5 9.5"),
+    ] {
+        let run = folder.agon(&format!("play {line} one.py builtin:random --max-moves 1 --json"));
+        assert!(run.stderr.contains(times), "{line}: {run:?}");
+    }
+}

@@ -70,3 +70,20 @@ fn chess960_is_played_from_both_sides_of_a_start_that_its_pgn_gives() {
         .agon(&format!("tournament openspiel:chess {bots} -o chess960=true"))
         .fails(2, "in its name");
 }
+
+#[test]
+#[ignore = "needs open_spiel"]
+fn go_keeps_its_colours_and_its_stones_after_a_handicap_and_any_length_that_is_given() {
+    let folder = with_packages();
+    let bots = "a=builtin:random b=builtin:random --rounds 1 --openings none --seed 1";
+    for game in ["'openspiel:go(handicap=5)'", "openspiel:go -o handicap=5"] {
+        let record = &played(&folder, &format!("{game} {bots} -o max_game_length=4"))[0];
+        let id = record["id"].as_str().unwrap();
+        assert!(folder.agon(&format!("replay {id}")).ok().contains("(white): W "), "{game}");
+        let sgf = folder.agon(&format!("export {id} --format sgf")).ok();
+        assert!(sgf.contains("HA[5]AB[dp][pd][dd][pp][jj]"), "{sgf}");
+    }
+    let line = "play openspiel:go first.py first.py -o board_size=5 --repetitions 0 --json";
+    let length = |more: &str| moves(&folder.agon(&format!("{line} {more}")).json()).len();
+    assert!(length("") == 50 && length("-o max_game_length=722") > 50);
+}

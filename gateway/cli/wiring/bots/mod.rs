@@ -23,6 +23,9 @@ A BOT is [NAME=]WHAT, where WHAT is one of:
   bot.py, ada/, \"java -jar bot.jar\"   A program that is started for each move
   ada.zip, bot.c, Bot.java, bot.rs    The same, which Agon unpacks and builds
   lines:./bot                         A program that stays up, and reads a request a line
+  agent.py                            A Kaggle agent, which is recognised by its code
+  text:bot.cpp                        A program that reads a game's own lines, as at CodinGame
+  uci:stockfish,Hash=16, gtp:gnugo    A chess or Go engine, with its settings
   builtin:random, builtin:greedy      The solver's bots
   builtin:best[,think=T][,nodes=N][,threads=N]
   grpc://HOST:PORT                    A PlayerService

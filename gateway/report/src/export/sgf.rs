@@ -36,6 +36,16 @@ fn node(r#move: &str, size: u8) -> Option<String> {
     Some(format!(";{colour}[{x}{y}]"))
 }
 
+/// The properties for Black's handicap stones, which OpenSpiel puts on the star points of 19 by 19.
+fn handicap(stones: usize) -> String {
+    const POINTS: [&str; 8] = ["[dp]", "[pd]", "[dd]", "[pp]", "[dj]", "[pj]", "[jp]", "[jd]"];
+    match stones {
+        2..=4 | 6 | 8 => format!("HA[{stones}]AB{}", POINTS[..stones].concat()),
+        5 | 7 | 9 => format!("HA[{stones}]AB{}[jj]", POINTS[..stones - 1].concat()),
+        _ => String::new(),
+    }
+}
+
 impl<W: Write> Writer for Sgf<W> {
     fn game(&mut self, listed: &ListedRecord, record: &Record) -> io::Result<()> {
         let option = |name: &str| record.options.get(name).map_or("", String::as_str);
@@ -58,7 +68,8 @@ impl<W: Write> Writer for Sgf<W> {
             self.0,
             "(;GM[1]FF[4]CA[UTF-8]RU[Tromp-Taylor]SZ[{size}]KM[{komi}]GN[{id}]RO[{round}]"
         )?;
-        writeln!(self.0, "PB[{}]PW[{}]RE[{result}]", player(0), player(1))?;
+        let stones = handicap(option("handicap").parse().unwrap_or(0));
+        writeln!(self.0, "PB[{}]PW[{}]RE[{result}]{stones}", player(0), player(1))?;
         let mut remarks = corrections::of_match(&self.1, record);
         remarks.extend(listed.set_aside.then(|| "This game is set aside.".into()));
         if !remarks.is_empty() {

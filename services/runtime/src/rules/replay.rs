@@ -66,8 +66,12 @@ pub async fn state(rules: &Channel, record: &Record, moves: usize) -> Result<Vec
 }
 
 impl Channel {
-    /// A stored match, in one of its game program's own formats.
+    /// A stored match, in one of its game program's own formats. The program plays it again for
+    /// that, so it is refused unless it still ends as it did.
     pub async fn export_match(&self, record: &Record, format: &str) -> Result<Vec<u8>> {
+        let replayed = self.rules().replay(request(record, usize::MAX)).await;
+        let replayed = replayed.map_err(|error| explain(record, "its record", error))?;
+        check_ending(record, &replayed.into_inner().step.unwrap_or_default())?;
         let fault = |seat| {
             let own = record.forfeits().find(|(made, _)| made.seat as usize == seat);
             own.map_or(0, |(_, forfeit)| forfeit.kind().into())

@@ -232,6 +232,14 @@ def quicken(package: Any) -> None:
         setattr(package.core.Environment, name, kept)
 
 
+def follow_the_seed() -> None:
+    """Has an environment that draws on the system's chance, as `mab` does, draw on the match's."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("kaggle_environments.envs."):
+            own = vars(module)
+            own.update({key: random for key in own if isinstance(own[key], random.SystemRandom)})
+
+
 @contextlib.contextmanager
 def listing_only(name: str) -> Iterator[None]:
     """The package imports every environment in its folder, which is half of its start."""
@@ -261,4 +269,5 @@ def load(arguments: list[str]) -> Rules:
     except ImportError as error:
         raise Fault(f"{error.name} is not installed for python3: run `{INSTALL}`") from None
     quicken(kaggle_environments)
+    follow_the_seed()
     return KaggleRules(kaggle_environments, arguments[0])

@@ -188,8 +188,15 @@ class OpenSpielRules(Rules):
             raise Fault("a mean field game has no seats for bots")
         Game.perfect_information = self.is_open(self.usual)
         self.defaults = self.usual.get_parameters()
+        # A number that follows from other parameters, as Go's length does from its size, has no default.
+        for name, stated in self.kind.parameter_specification.items():
+            if type(stated) is int and not stated and self.defaults.get(name):
+                self.defaults[name] = self.given.get(name)
         # In chess and its like OpenSpiel's second player moves first, and Agon's first seat does.
-        first = 1 if self.name == "chess" else self.usual.new_initial_state().current_player()
+        # In Go that seat is black, though white begins after a handicap.
+        first = {"chess": 1, "go": 0}.get(
+            self.name, self.usual.new_initial_state().current_player()
+        )
         self.swap = int(self.usual.num_players() == 2 and first == 1)
 
     @staticmethod

@@ -7,6 +7,8 @@ import os
 import sys
 from typing import Any
 
+MOVES_TO_COME = 20
+
 
 class Struct(dict):  # type: ignore[type-arg]
     """A dict whose keys are attributes too."""
@@ -19,17 +21,25 @@ class Struct(dict):  # type: ignore[type-arg]
         self[name] = vars(self)[name] = value
 
 
+def times(request: Any) -> tuple[float, float]:
+    """The seconds for a move, and the overage. Of a clock, all but a move's share is overage."""
+    whole = request.get("time_left_ms", 2000)
+    share = request.get("clock_left_ms", MOVES_TO_COME * whole) // MOVES_TO_COME
+    move = min(whole - request.get("overage_left_ms", 0), share)
+    # Kaggle's are whole numbers, and some agents count on that.
+    return move // 1000 if move % 1000 == 0 else move / 1000, (whole - move) / 1000
+
+
 def as_connectx(request: Any) -> tuple[Any, Any]:
     """The observation and the configuration for a request of the built-in Connect Four."""
     board = [cell for row in reversed(request["board"]) for cell in row]
-    seconds = request.get("time_left_ms", 2000) / 1000
-    seconds = int(seconds) or seconds
-    observation = {"remainingOverageTime": 0, "step": len(request["moves"]), "board": board}
+    seconds, overage = times(request)
+    observation = {"remainingOverageTime": overage, "step": len(request["moves"]), "board": board}
     size = {"columns": request["width"], "rows": request["height"], "inarow": 4}
-    times = {"actTimeout": seconds, "timeout": seconds, "agentTimeout": 60, "runTimeout": 1200}
+    limits = {"actTimeout": seconds, "timeout": seconds, "agentTimeout": 60, "runTimeout": 1200}
     return (
         Struct({**observation, "mark": request["player"]}),
-        Struct({"episodeSteps": 1000, **size, **times}),
+        Struct({"episodeSteps": 1000, **size, **limits}),
     )
 
 
@@ -70,8 +80,9 @@ def main() -> None:
             observation, configuration = as_connectx(request)
         elif "observation" in view and "configuration" in view:
             observation, configuration = view["observation"], view["configuration"]
+            configuration.actTimeout, overage = times(request)
             if "remainingOverageTime" in observation:
-                observation.remainingOverageTime = request.get("overage_left_ms", 0) / 1000
+                observation.remainingOverageTime = overage
         else:
             sys.exit("this is a Kaggle agent, which plays only connect4 and kaggle: games")
         configuration.__raw_path__ = path

@@ -90,7 +90,7 @@ pub fn adapt(manifest: &mut Manifest) {
     };
     let has_agent = functions(&text).iter().any(may_be)
         || code.iter().any(|file| is_agent(file))
-        || ["kaggle_environments", "lambda obs", "(self, obs"]
+        || ["kaggle_environments", "lambda obs", "(obs", "(self, obs", "def __call__("]
             .iter()
             .any(|sign| all.contains(sign));
     // An agent may let a person play it when it is run as a script. It then reads no JSON.
@@ -123,6 +123,8 @@ mod tests {
                 (true, false),
             ),
             ("def agent(obs): return 0\nif __name__ == '__main__': agent(input())", (true, true)),
+            ("class A:\n  def __call__(self, o, c): return 0\nagent = A()\n", (true, false)),
+            ("def make():\n  def f(obs): return 0\n  return f\nagent = make()\n", (true, false)),
             ("def features(obs):\n  return 0\n", (true, false)),
             ("def f(a, b):\n  return 0\n", (true, false)),
             ("def f(a, b):\n  return 0\nprint(f(1, 2))\n", (false, false)),
