@@ -28,8 +28,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "usage: book FOLDER MOVES [--threads N] [--bytes N] [--afresh]";
 /// The book is part of every binary.
 const MAX_BYTES: usize = 2_000_000;
-/// The strategy goes on from every position of up to this many moves, or of more nodes than this.
-const STRATEGY: (usize, u64) = (4, 100_000);
+/// The strategy goes on from every position of up to this many moves, or of a greater cost than this.
+const STRATEGY: (usize, u64) = (4, 100);
 /// About how many times as many positions there are with each move more.
 const GROWTH: f64 = 3.5;
 const LARGE_TABLE_BYTES: usize = 1 << 30;
@@ -86,7 +86,7 @@ fn make() -> Result<()> {
 fn book_of<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Book> {
     let mut book = Book::default();
     for line in lines {
-        book.add_line(line).ok_or(format!("{line:?} is not MOVES SCORE BEST NODES"))?;
+        book.add_line(line).ok_or(format!("{line:?} is not MOVES SCORE BEST COST"))?;
     }
     Ok(book)
 }
@@ -122,7 +122,7 @@ impl Maker {
         // A position's cost says whether to go on from it, so nothing may make it cheaper.
         let Some(entry) = self.entry(moves, true)? else { return Ok(()) };
         self.needed.extend([position(moves)?, position(&mirrored(moves))?]);
-        if moves.len() <= STRATEGY.0 || entry.nodes > STRATEGY.1 {
+        if moves.len() <= STRATEGY.0 || entry.cost > STRATEGY.1 {
             let moves = format!("{moves}{}", entry.best);
             for reply in position(&moves)?.moves() {
                 self.follow(&format!("{moves}{reply}"))?;
@@ -138,9 +138,9 @@ impl Maker {
             if afresh {
                 self.tables.renew();
             }
-            let Entry { score, best, nodes } = self.solve(&position).ok_or("no best move")?;
+            let Entry { score, best, cost } = self.solve(&position).ok_or("no best move")?;
             let name = if moves.is_empty() { "-" } else { moves };
-            self.solved.add_line(&format!("{name} {score} {best} {nodes}"));
+            self.solved.add_line(&format!("{name} {score} {best} {cost}"));
             if self.saved.elapsed() >= SAVE_EVERY {
                 self.save_work()?;
                 println!(
@@ -161,16 +161,13 @@ impl Maker {
         };
         if let Some(all) = choices.iter().map(listed).collect::<Option<Vec<_>>>() {
             // A search would take about as long as for its costliest move.
-            let nodes = all.iter().map(|entry| entry.nodes).max()?;
-            return all
-                .into_iter()
-                .min_by_key(|entry| -entry.score)
-                .map(|it| Entry { nodes, ..it });
+            let cost = all.iter().map(|entry| entry.cost).max()?;
+            return all.into_iter().min_by_key(|entry| -entry.score).map(|it| Entry { cost, ..it });
         }
         let mut prover = Prover::new(&self.tables, self.threads);
         let score = prover.narrow(position, Bounds::UNKNOWN, false, &mut |_, _| {}).lower;
         let best = prover.attain(position, &choices, score)?;
-        Some(Entry { score, best, nodes: prover.nodes() })
+        Some(Entry { score, best, cost: prover.nodes().div_ceil(1000) })
     }
 
     fn save_work(&mut self) -> Result<()> {
@@ -185,8 +182,8 @@ impl Maker {
         let mut ranked = Vec::new();
         for (place, line) in self.solved.text().lines().enumerate() {
             let position = position(line.split([' ', '-']).next().unwrap_or_default())?;
-            let nodes = self.solved.get(&position).map_or(0, |entry| entry.nodes);
-            let saving = nodes as f64 / GROWTH.powi(position.discs() as i32);
+            let cost = self.solved.get(&position).map_or(0, |entry| entry.cost);
+            let saving = cost as f64 / GROWTH.powi(position.discs() as i32);
             ranked.push((
                 if self.needed.contains(&position) { f64::INFINITY } else { saving },
                 place,

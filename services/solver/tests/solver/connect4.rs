@@ -279,7 +279,7 @@ async fn the_book_answers_every_position_of_up_to_four_moves_without_search() {
 #[test]
 fn the_book_is_in_order_and_within_its_size() {
     let (book, mut remade) = (Book::embedded(), Book::default());
-    for line in book.text().lines().rev() {
+    for line in book.text().lines() {
         remade.add_line(line).expect(line);
     }
     assert!(remade.text() == book.text() && book.text().len() < 2 << 20);
@@ -310,7 +310,7 @@ fn a_sample_of_the_book_is_solved_again_without_it() {
     let book = Book::embedded();
     let lines = book.text().lines().map(|line| line.split(' ').collect::<Vec<_>>());
     let sample: Vec<_> =
-        lines.filter(|fields| fields[0].len() > 4 && fields[3].len() <= 5).collect();
+        lines.filter(|fields| fields[0].len() > 4 && fields[3].len() <= 2).collect();
     assert!(sample.len() >= 20);
     for fields in sample.iter().step_by(sample.len() / 20) {
         let mirrored: String =

@@ -12,7 +12,7 @@ use super::bitboard::node::Node;
 /// Exact scores and best moves. A position and its mirror image share an entry.
 ///
 /// The text has a line for each position: its moves or `-`, its score, a best column, and the
-/// nodes that it took. The lines are kept in order and searched where they lie, so that a book of
+/// thousands of nodes that it took. The lines are kept in order and searched where they lie, so that a book of
 /// any size takes no time to open.
 #[derive(Default)]
 pub struct Book(Cow<'static, str>);
@@ -24,8 +24,8 @@ pub struct Entry {
     pub score: i32,
     /// A move that attains it.
     pub best: Column,
-    /// What it cost to solve.
-    pub nodes: u64,
+    /// What it cost to solve, in thousands of nodes.
+    pub cost: u64,
 }
 
 impl Book {
@@ -82,7 +82,7 @@ fn read(line: &str) -> Option<(Position, Entry)> {
         position.try_play(Column::with_index(digit.wrapping_sub(b'1').into())?).ok()?;
     }
     let (score, best) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-    let entry = Entry { score, best, nodes: fields.next()?.parse().ok()? };
+    let entry = Entry { score, best, cost: fields.next()?.parse().ok()? };
     position.moves().any(|legal| legal == best).then_some((position, entry))
 }
 

@@ -142,6 +142,12 @@ impl<G: Grid, const VECTOR: bool> Batch<G, VECTOR> {
         }
     }
 
+    /// The bit of the cell that a lane's move fills.
+    #[inline(always)]
+    pub fn place(&self, lane: usize) -> u8 {
+        self.cell[lane].minus(G::Bits::ONE).count() as u8
+    }
+
     /// Puts a position in a lane, and says whether its next move is forced.
     #[inline(always)]
     fn set(&mut self, lane: usize, node: Node<G::Bits>) -> bool {

@@ -1,6 +1,7 @@
 //! The exact search.
 
 pub mod batch;
+pub mod history;
 pub mod instructions;
 pub mod lanes;
 pub mod order;

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use smallvec::SmallVec;
 
 use super::batch::Batch;
+use super::history::{self, History};
 use crate::games::connect4::bitboard::bits::Bits;
 use crate::games::connect4::bitboard::bounds::Bounds;
 use crate::games::connect4::bitboard::grid::Grid;
@@ -32,6 +33,14 @@ struct Child<'a, B> {
     node: Node<B>,
     slot: Slot<'a>,
     promise: i32,
+    /// The bit of the move's own cell.
+    place: u8,
+}
+
+/// The moves of a position that have missed its goal, and the count of nodes before and after them.
+struct Misses {
+    cells: u64,
+    nodes: [u64; 2],
 }
 
 /// A position's children. On all but wide boards they need no allocation.
@@ -60,6 +69,8 @@ pub struct Search<'a, G: Grid> {
     pub nodes: u64,
     /// The positions on the path from the root whose moves are shared out.
     shared: Vec<Shared<'a>>,
+    /// Made once the search has lasted long enough to repay that.
+    history: Option<Box<History>>,
 }
 
 impl<'a, G: Grid> Search<'a, G> {
@@ -69,7 +80,16 @@ impl<'a, G: Grid> Search<'a, G> {
         in_flight: Option<&'a InFlightPositions>,
         must_stop: &'a mut dyn FnMut(u64) -> bool,
     ) -> Self {
-        Self { grid, small, large, in_flight, must_stop, nodes: 0, shared: Vec::new() }
+        Self {
+            grid,
+            small,
+            large,
+            in_flight,
+            must_stop,
+            nodes: 0,
+            shared: Vec::new(),
+            history: None,
+        }
     }
 
     /// Searches any position in which nobody has four.
@@ -100,7 +120,7 @@ impl<'a, G: Grid> Search<'a, G> {
             Settled::Choice(node) => node,
         };
         let slot = self.table(node.left).slot(self.grid, node.key(self.grid));
-        self.descend(with, root, &Child { node, slot, promise: 0 }, goal)
+        self.descend(with, root, &Child { node, slot, promise: 0, place: 0 }, goal)
     }
 
     #[inline(always)]
@@ -147,6 +167,9 @@ impl<'a, G: Grid> Search<'a, G> {
         } else {
             self.expand::<false>(node, goal, children)
         };
+        if let Some(history) = self.history_for(node) {
+            children.iter_mut().for_each(|child| child.promise += history.of(node, child.place));
+        }
         let score = match self.in_flight.filter(|_| node.left >= SHARED_FROM) {
             _ if best >= goal => Some(best),
             Some(in_flight) => self.share(with, in_flight, at, goal, children, best),
@@ -156,9 +179,30 @@ impl<'a, G: Grid> Search<'a, G> {
         score
     }
 
+    #[inline(always)]
+    fn history_for(&mut self, node: &Node<G::Bits>) -> Option<&mut History> {
+        self.history.as_deref_mut().filter(|_| G::STANDARD && history::USED_AT.contains(&node.left))
+    }
+
+    /// Notes whether a child that has been searched reached the goal of `node`.
+    #[inline(always)]
+    fn note(&mut self, node: &Node<G::Bits>, place: u8, reached: bool, misses: &mut Misses) {
+        let Misses { cells, nodes: [before, after] } = misses;
+        if !reached {
+            (*cells, *after) = (*cells | 1 << (place % 64), self.nodes);
+        } else if *cells != 0
+            && let Some(history) = self.history_for(node)
+        {
+            history.learn(node, place, *cells, *after - *before);
+        }
+    }
+
     /// Whether the search must stop, or go back to a position that another thread has decided.
     #[cold]
     fn is_interrupted(&mut self) -> bool {
+        if G::STANDARD {
+            self.history.get_or_insert_default();
+        }
         let decided = |it: &Shared| it.slot.get::<G>().decide(it.goal).is_some();
         (self.must_stop)(self.nodes) || self.shared.iter().any(decided)
     }
@@ -211,6 +255,7 @@ impl<'a, G: Grid> Search<'a, G> {
                     node: batch.node(lane),
                     slot: slots[lane],
                     promise: promises[lane],
+                    place: batch.place(lane),
                 });
             }
         }
@@ -227,10 +272,12 @@ impl<'a, G: Grid> Search<'a, G> {
         children: &mut Children<'a, G::Bits>,
         mut best: i32,
     ) -> Option<i32> {
+        let misses = &mut Misses { cells: 0, nodes: [self.nodes; 2] };
         while best < goal
             && let Some(child) = take_best(children)
         {
             best = best.max(self.descend(with, node, &child, goal)?);
+            self.note(node, child.place, best >= goal, misses);
         }
         Some(best)
     }
@@ -250,6 +297,7 @@ impl<'a, G: Grid> Search<'a, G> {
         // Threads take different moves only where every move is expected to fail, as it is once the
         // first has. Elsewhere one move is likely to be the only one needed.
         let mut outlook = self.shared.last().map_or(0, |parent| parent.outlook);
+        let misses = &mut Misses { cells: 0, nodes: [self.nodes; 2] };
         while best < goal
             && let Some(child) = take_best(children)
         {
@@ -269,6 +317,7 @@ impl<'a, G: Grid> Search<'a, G> {
                 return Some(score);
             }
             (best, outlook) = (best.max(score?), -1);
+            self.note(&at.node, child.place, best >= goal, misses);
         }
         Some(best)
     }
