@@ -135,7 +135,7 @@ fn a_card_that_would_hide_an_unlikely_rule_for_ever_is_put_off() {
     // After one more spade, this could never be told from "spades".
     let secret =
         rule("or(equal(suit(current), suit(previous)), equal(suit(current), suit(previous2)))");
-    let stated = found(&secret, "5S 8H 2S", "3C 6C 9C 6D 10D AH 2H 8H 9H 8S 9S JS QS", 20, 200);
+    let stated = found(&secret, "5S 8C 2S", "3C 6C 9C 6D 10D AH 2H 8H 9H 8S 9S JS QS", 20, 200);
     assert!(stated.table() == secret.table(), "{stated}");
 }
 

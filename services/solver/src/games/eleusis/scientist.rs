@@ -29,6 +29,9 @@ const MAX_ROUND: u64 = 64_000_000;
 /// weight of all the rules found, and `PATIENCE` at the most.
 const EFFORT: f64 = 5e3;
 const PATIENCE: f64 = 2e8;
+/// The least such work before the first card, which may leave no way back. With less, it would be
+/// chosen before many plain rules had been listed.
+const FIRST_EFFORT: f64 = 1e6;
 
 /// Keeps a posterior over rules, and chooses cards and a rule by it.
 ///
@@ -113,6 +116,7 @@ impl Scientist {
     }
 
     fn search<const WORDS: usize>(&mut self, spend: &mut dyn FnMut(u64) -> bool) {
+        let least = if self.posterior.hypotheses().is_empty() { FIRST_EFFORT } else { 0.0 };
         let mut search =
             Search::<WORDS>::new(&self.prior, &mut self.posterior, &self.evidence, spend);
         let mut round = FIRST_ROUND;
@@ -130,7 +134,7 @@ impl Scientist {
             let total = search.posterior.total();
             self.fruitless = if total > before * 1.5 { round / 2 } else { self.fruitless + round };
             // The less likely the rules found were to begin with, the more may have been missed.
-            if self.fruitless as f64 >= (EFFORT / total.sqrt()).min(PATIENCE) {
+            if self.fruitless as f64 >= (EFFORT / total.sqrt()).clamp(least, PATIENCE) {
                 break;
             }
             round = (round * 2).min(MAX_ROUND);
