@@ -20,7 +20,7 @@ macro_rules! seeded {
     };
 }
 
-seeded!(answer board bundle engine game imports notation opening parameters picture request results roster rule state submission tournament voerbak);
+seeded!(answer board bundle checkpoint engine game imports notation opening parameters picture request results roster rule state submission tournament voerbak);
 
 /// The checks are compiled here with this package's dependencies, and for fuzzing with their own.
 #[test]

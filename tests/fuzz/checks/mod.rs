@@ -4,6 +4,7 @@
 pub mod answer;
 pub mod board;
 pub mod bundle;
+pub mod checkpoint;
 pub mod engine;
 pub mod game;
 pub mod imports;
