@@ -25,7 +25,7 @@ pub struct Roster {
     pub titles: Vec<String>,
     /// Each one's name, and all the cells of their row.
     pub rows: Vec<(String, Vec<String>)>,
-    /// The lines that have no name, and are not blank.
+    /// The lines that might have been someone's, and gave no name.
     pub nameless: Vec<u64>,
     /// The place of the names among the cells.
     pub column: usize,
@@ -33,7 +33,8 @@ pub struct Roster {
 
 type Row = (u64, Vec<String>);
 
-/// The rows that are neither blank nor comments, with their lines.
+/// The rows that are neither blank nor comments, with their lines. A comment begins with `# `, as
+/// neither the team `#1 Fans` nor a column of numbers headed `#` does.
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let records = header::reader(separator).from_reader(text.as_bytes()).into_records();
     let rows = records.flatten().map(move |record| {
@@ -43,7 +44,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let cells = record.iter().map(|cell| csv_cell::unguarded(cell.trim()).to_owned());
         (start.1 + blank as u64, cells.collect::<Vec<_>>())
     });
-    rows.filter(|(_, cells)| cells.iter().any(|it| !it.is_empty()) && !cells[0].starts_with('#'))
+    rows.filter(|(_, cells)| cells.iter().any(|it| !it.is_empty()) && !cells[0].starts_with("# "))
 }
 
 impl Roster {
@@ -77,7 +78,9 @@ impl Roster {
                 );
             }
         };
-        let mut roster = Self { titles, rows: Vec::new(), nameless: Vec::new(), column };
+        // In a plain list, a name such as `team` may have been taken for the header.
+        let above = rows(text, separator).map(|row| row.0).take_while(|it| is_list && *it < line);
+        let mut roster = Self { titles, rows: Vec::new(), nameless: above.collect(), column };
         let mut lines = HashMap::new();
         for (line, mut cells) in rows(text, separator).filter(|row| row.0 > line) {
             if cells.iter().skip(roster.titles.len()).any(|it| !it.is_empty()) {
@@ -134,11 +137,14 @@ mod tests {
             "Name\n\n ada \n# left: cy\nbob",
             "Spring league;;\n;;\nE-mail;USER NAME;Group\na@example.org;ada;1\n;;\nb@example.org;bob\n",
             "Student,ID,SIS Login ID\n    Points Possible,,\n\"Lovelace, Ada\",1,ada\n\"B, Bob\",2,bob\n",
+            "#,Name\n1,ada\n# 2,cy\n3,bob",
             "sep=\t\nteam\tmembers\nada\tx, y\nbob\tz\n",
         ] {
             assert_eq!(names(text, None).as_deref(), Ok("ada/bob"), "{text}");
         }
         assert_eq!(names("name,Matrikel\nada,7\nada,8", Some("matrikel")).as_deref(), Ok("7/8"));
+        assert_eq!(names("Team,Email\n#1 Fans,a\nbob,b", None).as_deref(), Ok("#1 Fans/bob"));
+        assert_eq!(Roster::parse("cat\ndan\nteam\neve", None).unwrap().nameless, [1, 2]);
     }
 
     #[test]

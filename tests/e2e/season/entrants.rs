@@ -45,6 +45,16 @@ fn a_roster_gives_each_a_token_that_expires_and_a_link_that_signs_in_once() {
     // Only those who have none get one at the next run.
     let again: Vec<Value> = admin.agon(&format!("{line} --json")).json_lines();
     assert_eq!(again.iter().map(|it| &it["name"]).collect::<Vec<_>>(), ["ada"]);
+
+    // Its own output is a roster too, and an admin's name is nobody else's.
+    admin.write("class.csv", format!("{printed}A TA,admin\n"));
+    let run = admin.agon("token create --roster class.csv --again");
+    assert!(run.stderr.contains("admin is an admin's name"), "{run:?}");
+    let replaced = run.ok();
+    assert!(replaced.starts_with("Name,Username,Note,token,expires\n"), "{replaced}");
+    assert!(replaced.lines().count() == 3 && !replaced.contains(token), "{replaced}");
+    admin.agon("token create admin").fails(2, "an admin's name");
+
     let brief = admin.agon("token create cy --expires 2s").ok();
     until("it to expire", || whoami(brief.trim()).stderr.contains("has expired").then_some(()));
 }

@@ -97,6 +97,10 @@ pub async fn run(args: Args) -> Result<()> {
     terminal::print(plain(secret))
 }
 
+fn identity(name: &str, role: Role) -> Option<Identity> {
+    Some(Identity { name: name.into(), role: role.into() })
+}
+
 impl Args {
     fn role(&self) -> Role {
         match self.role {
@@ -107,14 +111,10 @@ impl Args {
         }
     }
 
-    fn identity(&self, name: &str) -> Option<Identity> {
-        Some(Identity { name: name.into(), role: self.role().into() })
-    }
-
     /// Makes a token, and describes it with its `secret` and any `link`.
     async fn make(&self, league: &Channel, name: &str) -> Result<Value> {
         let request = CreateTokenRequest {
-            identity: self.identity(name),
+            identity: identity(name, self.role()),
             expire_time: self.expires.map(Into::into),
             with_sign_in_code: self.link.is_some(),
             request_id: String::new(),
@@ -138,25 +138,38 @@ impl Args {
         let league = self.options.store.open().await?;
         let holds = |it: &&Token| {
             let expires = it.expire_time.and_then(|it| SystemTime::try_from(it).ok());
-            !self.again
-                && it.revoke_time.is_none()
-                && expires.is_none_or(|it| it > SystemTime::now())
+            it.revoke_time.is_none() && expires.is_none_or(|it| it > SystemTime::now())
         };
         let tokens = all(&league).await?;
         let holders: HashSet<_> = tokens.iter().filter(holds).map(|it| &it.identity).collect();
+        let has = |name: &str, role: Role| holders.contains(&identity(name, role));
+        let is_entrant = self.role() == Role::Entrant;
+        let (admins, rows): (Vec<_>, Vec<_>) =
+            roster.rows.iter().partition(|it| is_entrant && has(&it.0, Role::Admin));
         let (served, wanting): (Vec<_>, Vec<_>) =
-            roster.rows.iter().partition(|it| holders.contains(&self.identity(&it.0)));
+            rows.into_iter().partition(|it| !self.again && has(&it.0, self.role()));
 
         let added = [("token", "secret"), ("expires", "expires"), ("link", "link")];
+        // A file that this command printed has them already, and they are replaced.
+        let earlier = roster.titles.windows(2).position(|it| it == ["token", "expires"]);
+        let is_kept = |column: usize| {
+            let place = earlier.and_then(|first| column.checked_sub(first));
+            place.and_then(|it| added.get(it)).is_none_or(|it| it.0 != roster.titles[column])
+        };
+        let kept = |cells: &[String]| -> Vec<String> {
+            let cells = cells.iter().enumerate().filter(|(column, _)| is_kept(*column));
+            cells.map(|(_, cell)| terminal::plain_lines(cell, "")).collect()
+        };
         let added = &added[..if self.link.is_some() { 3 } else { 2 }];
         if !self.options.json {
-            let titles = roster.titles.iter().map(String::as_str);
+            let titles = kept(&roster.titles);
+            let titles = titles.iter().map(String::as_str);
             terminal::print(roster::line(titles.chain(added.iter().map(|it| it.0))))?;
         }
         for (name, cells) in &wanting {
             let made = self.make(&league, name).await?;
             let values = added.iter().map(|it| made[it.1].as_str().unwrap_or_default());
-            let cells: Vec<_> = cells.iter().map(|cell| terminal::plain_lines(cell, "")).collect();
+            let cells = kept(cells);
             terminal::print(match self.options.json {
                 true => made.to_string(),
                 false => roster::line(cells.iter().map(String::as_str).chain(values)),
@@ -164,9 +177,14 @@ impl Args {
         }
         for line in &roster.nameless {
             terminal::warn(&format!(
-                "{}:{line}: this row has no name, and gets no token",
+                "{}:{line}: no name is taken from this row, so it gets no token",
                 path.display()
             ));
+        }
+        for (name, _) in admins {
+            terminal::warn(&plain(&format!(
+                "{name} is an admin's name, so it gets no entrant's token"
+            )));
         }
         let (made, role, column) =
             (count(wanting.len(), "token"), role_name(self.role()), &roster.titles[roster.column]);

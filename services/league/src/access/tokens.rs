@@ -107,6 +107,13 @@ async fn add(
                      needs one from then on";
         return Err(status::precondition("tokens", cause));
     }
+    if identity.role() == Role::Entrant && tokens::is_admin(connection, name).await? {
+        let cause = format!(
+            "{name} is an admin's name, and an entrant who had it would own that admin's bots: \
+             choose another, or revoke the admin's token"
+        );
+        return Err(status::precondition("identity.name", cause));
+    }
     if let Some(expires) = expires
         && expires <= store::now(connection).await?
     {

@@ -96,6 +96,15 @@ pub async fn has_admin(connection: &mut Connection) -> Result<bool> {
     Ok(statement.bind(Role::Admin.as_str_name()).fetch_optional(connection).await?.is_some())
 }
 
+/// Whether an admin's token that still works has this name.
+pub async fn is_admin(connection: &mut Connection, name: &str) -> Result<bool> {
+    let found = query(
+        "SELECT 1 FROM tokens WHERE role = $1 AND name = $2 AND revoked_ms IS NULL
+         AND COALESCE(expires_ms > now_ms(), TRUE) LIMIT 1",
+    );
+    Ok(found.bind((Role::Admin.as_str_name(), name)).fetch_optional(connection).await?.is_some())
+}
+
 /// The names on the entrants' tokens that have not been revoked.
 pub async fn entrant_names(connection: &mut Connection) -> Result<Vec<String>> {
     let statement = query("SELECT name FROM tokens WHERE role = $1 AND revoked_ms IS NULL");
