@@ -28,8 +28,8 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: The league has paused a tournament whose matches cannot be played
-          description: "`agon list` says which and why. Mend the cause, and run `agon resume ID --detach`."
+          summary: A tournament's matches cannot be played
+          description: "`agon list` says which and why. Mend the cause and, if it is paused, run `agon resume ID --detach`."
 
       - alert: AgonChecksWaiting
         expr: max(agon_checks_open) > 0

@@ -48,11 +48,13 @@ impl Record {
         self.hide_logs(|seat| access(seat) != SeatAccess::Public);
     }
 
-    /// Removes the logs, the evidence and the warnings of every seat but those that are shown.
+    /// Removes the logs, evidence, warnings and parameters of every seat but those that are shown.
     pub fn hide_logs(&mut self, is_shown: impl Fn(u32) -> bool) {
         let all = self.moves.iter_mut().chain(&mut self.failed_probes);
         all.filter(|made| !is_shown(made.seat)).for_each(RecordedMove::hide_logs);
         self.warnings.retain(|warning| is_shown(warning.seat));
+        let hidden = (0..).zip(&mut self.parameters).filter(|(seat, _)| !is_shown(*seat));
+        hidden.for_each(|(_, parameters)| parameters.values.clear());
     }
 }
 

@@ -63,7 +63,7 @@ class Season:
 
     def everyone_uploads(self, version: int) -> None:
         def upload(entrant: Entrant) -> None:
-            """As a person would, it tries again if the league could not be reached."""
+            """As a person would, it tries again if no league could be reached."""
             for tries_left in reversed(range(10)):
                 try:
                     return entrant.submissions.append(self.upload(entrant, version))
@@ -72,6 +72,7 @@ class Season:
                         "cannot reach|h2 protocol|transport", str(failure)
                     ):
                         raise
+                    say(f"sending an upload again: {str(failure).splitlines()[-1]}")
                     self.repeated += 1
 
         with ThreadPoolExecutor(UPLOADERS) as pool:
@@ -212,7 +213,7 @@ class Season:
         """The ladder's cost is what its pods use beyond what they do once it is finished."""
         expect(self.read("standings", self.ladder)["resting"], "the ladder does not rest")
         self.league.sql("VACUUM ANALYZE")
-        # The league is still busy for some seconds after a large ladder's final and standings.
+        # Within half a minute of the last games, each replica rates them for its pages.
         time.sleep(REST)
         before = self.store()
         resting = self.measure()

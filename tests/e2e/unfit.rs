@@ -1,4 +1,4 @@
-//! A referee that cannot run uploaded bots says why: at start-up, in its health, and to whoever waits.
+//! A referee that cannot run some work says why: at start-up, in its health, and to whoever waits.
 
 use agon_runtime::Channel;
 use rustix::process::Signal;
@@ -11,11 +11,19 @@ use crate::uploads::bot;
 use crate::web::{self, http};
 
 const PROBED: &str = "--health 127.0.0.1:0";
-const WAITING: &str = "aiting for a referee that can run uploaded bots (";
+const WAITING: &str = "aiting for a referee that can run it (";
 const OFF: &str = "its sandbox is off";
 
 fn serve_without_landlock(folder: &Folder, line: &str) -> Process {
     without_landlock(folder, &format!("serve {line}"))
+}
+
+/// A socket that is bound and does not listen refuses callers, and keeps the port for a server.
+fn reserved() -> tokio::net::TcpSocket {
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.set_reuseaddr(true).unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    socket
 }
 
 /// The status and the text of a page on a server's port for probes.
@@ -71,13 +79,6 @@ async fn a_server_says_at_once_whether_it_can_run_uploads() {
 #[ignore = "needs Landlock"]
 async fn a_referee_learns_the_verdict_of_a_gateway_that_starts_later() {
     let folder = Folder::new();
-    // A socket that is bound and does not listen refuses callers, and keeps the port for the gateway.
-    let reserved = || {
-        let socket = tokio::net::TcpSocket::new_v4().unwrap();
-        socket.set_reuseaddr(true).unwrap();
-        socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-        socket
-    };
     for (has_landlock, flags, status, text) in [
         (false, "", 503, "Landlock"),
         (true, "--sandbox off", 200, OFF),
@@ -190,4 +191,24 @@ fn the_reason_goes_when_a_fit_referee_plays_and_is_not_taken_for_a_pause() {
     fit.signal(Signal::TERM);
     fit.wait().ok();
     assert_eq!(reason(), Value::Null);
+}
+
+#[test]
+fn a_tournament_outlasts_the_absence_of_its_referees_rules_or_solver() {
+    for service in ["rules", "solver"] {
+        let home = Folder::new();
+        let (_league, url) = home.serve("league");
+        let user = Folder::new().with("AGON_SERVER", url);
+        let socket = reserved();
+        let address = socket.local_addr().unwrap();
+        let _referee = user.serve(&format!("referee --{service} {address}"));
+        let bots = "builtin:greedy builtin:random";
+        let tournament =
+            user.start(&format!("tournament connect4 {bots} --format knockout --json"));
+        assert!(tournament.after(WAITING).contains("cannot reach"));
+
+        let _back = user.start(&format!("serve {service} --listen {address}"));
+        let result = tournament.wait().json();
+        assert!(result["state"] == "finished" && result["failed"] == 0, "{result}");
+    }
 }

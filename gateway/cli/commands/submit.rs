@@ -78,8 +78,8 @@ pub async fn run(args: Args) -> Result<()> {
         digest: upload::program(&league, local, &args.run, &Default::default()).await?,
         tournament_id: args.ladder.unwrap_or_default(),
     };
-    let submitted = league.submission().submit_bot(request).await?.into_inner().submission;
-    let mut submission = submitted.unwrap_or_default();
+    let submit = async || league.submission().submit_bot(request.clone()).await;
+    let mut submission = league::insist(submit).await?.into_inner().submission.unwrap_or_default();
     if !args.detach {
         submission = league::checked_submission(&league, &submission.id).await?;
     }

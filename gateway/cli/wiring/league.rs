@@ -6,7 +6,7 @@ use agon_proto::v1::{
     CrosstableRow, EntrantAccuracy, GetCrosstableRequest, ListAccuraciesRequest, Progress,
     Submission, SubmissionState, Tournament,
 };
-use agon_runtime::Channel;
+use agon_runtime::{Channel, status};
 use tokio::time::{Instant, sleep};
 use tonic::Code;
 
@@ -16,6 +16,23 @@ use crate::ui::terminal::{self, plain};
 const POLL: Duration = Duration::from_millis(200);
 /// After this long the user is told what is being waited for, and it is asked for less often.
 const SLOW: Duration = Duration::from_secs(15);
+/// How often a call that is safe to repeat is made, where a league is lost in the middle of it.
+const TRIES: u32 = 4;
+
+/// Makes a call that is safe to repeat, and again if it was cut off or the league was held up. An
+/// address at which nothing answers is an error at once.
+pub async fn insist<T>(call: impl AsyncFn() -> tonic::Result<T>) -> tonic::Result<T> {
+    for _ in 1..TRIES {
+        match call().await {
+            Err(error) if error.code() == Code::Unavailable && !status::is_unconnected(&error) => {
+                terminal::note(plain(&format!("Trying again: {}", error.message())));
+                sleep(POLL).await;
+            }
+            answer => return answer,
+        }
+    }
+    call().await
+}
 
 /// Every item of a list. `fetch` turns a page's token into its items and the next page's token.
 pub async fn all_pages<T>(

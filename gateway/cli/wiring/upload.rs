@@ -12,7 +12,7 @@ use agon_runtime::text::excerpt;
 
 use crate::ui::failure::{Failure, Result};
 use crate::ui::terminal::{self, plain};
-use crate::wiring::league::all_pages;
+use crate::wiring::league::{all_pages, insist};
 
 /// Uploads the files that a program owns among `entrants`, and gives their digest. Unless
 /// `run` is empty, it says how to run it.
@@ -48,8 +48,11 @@ pub async fn tar(league: &Channel, tar: &[u8]) -> Result<String> {
         run: String::new(),
         chunk: chunk.into(),
     };
-    let pieces: Vec<_> = tar.chunks(CHUNK_BYTES).map(piece).collect();
-    Ok(league.submission().upload_bundle(tokio_stream::iter(pieces)).await?.into_inner().digest)
+    let send = async || {
+        let pieces: Vec<_> = tar.chunks(CHUNK_BYTES).map(piece).collect();
+        league.submission().upload_bundle(tokio_stream::iter(pieces)).await
+    };
+    Ok(insist(send).await?.into_inner().digest)
 }
 
 /// The bundle that a digest names, and its owner. Or that of a bot's last uploaded version, or for

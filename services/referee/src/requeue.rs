@@ -9,7 +9,7 @@ const KEY: &str = "agon-requeue";
 pub enum RequeueReason {
     /// A dial-in bot is away, and the match waits for it.
     BotOffline,
-    /// This referee cannot run uploaded bots, and another may.
+    /// This referee cannot begin the match. Another may, or this one once a service is back.
     Unfit,
 }
 

@@ -86,6 +86,12 @@ fn a_leagues_referees_reach_the_same_values_from_one_upload() {
     assert_eq!(result["parameters"], expected["parameters"]);
     assert_eq!(result["content_hashes"]["racer+"], result["content_hashes"]["racer-"]);
 
+    let rival = arena.user("rival", "entrant");
+    for command in ["standings 1", "standings 1 --json", "export 1", "list --json"] {
+        assert!(!rival.agon(command).ok().contains("waste"), "{command}");
+    }
+    assert!(arena.admin.agon("export 1").ok().contains("waste"));
+
     let command = result["confirm"].as_str().unwrap().strip_prefix("agon ").unwrap();
     let test = arena.admin.agon(&format!("{command} --rounds 1 --json")).json();
     assert_eq!(test["pentanomial"], json!([0, 0, 0, 0, 1]), "{command}");
@@ -116,4 +122,7 @@ fn a_run_that_could_learn_nothing_is_refused_or_paused() {
     tune("lines:echo.sh {column}").fails(1, "forfeits every game");
     assert_eq!(folder.records("").len(), 16);
     assert!(folder.agon("standings").ok().contains("No value has moved"));
+    folder
+        .agon("tune connect4 'lines:echo.sh {column}' --params p --rounds 2")
+        .fails(1, "forfeits");
 }

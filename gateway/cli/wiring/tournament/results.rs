@@ -138,12 +138,15 @@ async fn print_tuning(
     let command = super::confirm::command(tournament, &store.flags()).unwrap_or_default();
     if as_json {
         let mut json = agon_report::standings::json(tournament, &standings, None);
-        json["confirm"] = command.into();
+        let is_shown = !agon_report::tuning::values(tournament).is_empty();
+        json["confirm"] = is_shown.then_some(command).into();
         terminal::print(json)?;
     } else {
         let (values, command) = (crate::ui::tuning::report(tournament), plain(&command));
         let found = agon_report::tuning::values(tournament);
-        if found.iter().all(|(it, value)| agon_report::tuning::start(it) == *value) {
+        if found.is_empty() {
+            terminal::print("Only an admin and the bot's owner are shown its values.")?;
+        } else if found.iter().all(|(it, value)| agon_report::tuning::start(it) == *value) {
             terminal::print(format_args!("{values}\n\nNo value has moved from its start."))?;
         } else {
             terminal::print(format_args!("{values}\n\nTo confirm them:\n{command}"))?;

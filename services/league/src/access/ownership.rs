@@ -1,10 +1,10 @@
-//! What belongs to a bot's owner: its logs, its address, and the right to withdraw it.
+//! What belongs to a bot's owner: its logs, its address, its parameters, and the right to withdraw it.
 
 use std::collections::HashSet;
 
 use agon_proto::SeatAccess;
 use agon_proto::v1::player::Source;
-use agon_proto::v1::{Entrant, Identity, Progress, Role};
+use agon_proto::v1::{Entrant, Identity, Progress, Role, Tournament};
 use tonic::{Request, Result, Status};
 
 use super::Caller;
@@ -36,20 +36,50 @@ impl Member {
         )))
     }
 
-    /// Removes the addresses of other people's bots, since anyone who knows one can call that bot.
-    pub fn redact_addresses(&self, entrants: &mut [Entrant]) {
-        for entrant in entrants.iter_mut().filter(|entrant| !self.identity.owns(&entrant.owner)) {
-            if let Some(Source::Address(address)) =
-                entrant.player.as_mut().and_then(|it| it.source.as_mut())
-            {
+    /// Whether a tuning run's parameters, and what it has learned of them, are this caller's.
+    pub async fn owns_tuning(&self, connection: &mut Connection, row: &Row) -> Result<bool> {
+        if row.spec.tune.is_none() {
+            return Ok(false);
+        }
+        Ok(self.identity.owns(&entrants::get(connection, row.id, 0).await?.owner))
+    }
+
+    /// Removes the parameters of other people's bots, and their addresses, since anyone who knows
+    /// one can call that bot.
+    pub async fn redact_tournament(
+        &self,
+        connection: &mut Connection,
+        row: &Row,
+        tournament: &mut Tournament,
+    ) -> Result<()> {
+        let others = tournament.entrants.iter_mut().filter(|it| !self.identity.owns(&it.owner));
+        for player in others.filter_map(|entrant| entrant.player.as_mut()) {
+            player.parameters.clear();
+            if let Some(Source::Address(address)) = &mut player.source {
                 address.clear();
             }
         }
+        if let Some(tune) = tournament.spec.as_mut().and_then(|spec| spec.tune.as_mut())
+            && !self.owns_tuning(connection, row).await?
+        {
+            tune.parameters.clear();
+        }
+        self.redact_progress(connection, row, tournament.progress.get_or_insert_default()).await
     }
 
-    /// Leaves only the first line of why a match failed, since a game's traceback may tell of its
-    /// secrets. An admin is told all.
-    pub fn redact_failures(&self, progress: &mut Progress) {
+    /// Removes the values of another's tuning run. It leaves only the first line of why a match
+    /// failed, since a game's traceback may tell of its secrets. An admin is told all.
+    pub async fn redact_progress(
+        &self,
+        connection: &mut Connection,
+        row: &Row,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        if let Some(tune) = &mut progress.tune
+            && !self.owns_tuning(connection, row).await?
+        {
+            tune.values.clear();
+        }
         for text in [&mut progress.failure, &mut progress.state_reason] {
             if let Some((first, _)) =
                 text.split_once('\n').filter(|_| self.identity.role() != Role::Admin)
@@ -58,6 +88,7 @@ impl Member {
                 *text = format!("{}{closing}", first.trim_end_matches(':'));
             }
         }
+        Ok(())
     }
 
     /// Takes out of a tournament's records the logs of other people's bots, and the game's secrets

@@ -85,10 +85,12 @@ impl OverviewService for Overview {
         &self,
         request: Request<v1::GetHistoryRequest>,
     ) -> Answer<v1::GetHistoryResponse> {
+        let member = Member::of(&request);
         let v1::GetHistoryRequest { tournament_id, entrants } = request.into_inner();
         check_entrants(&entrants)?;
         let (cached, _) = self.snapshot(&tournament_id).await?;
         let mut snapshot = self.context.store.read().await?;
+        let shows_parameters = member.owns_tuning(&mut snapshot, &cached.row).await?;
         let mut moments = Vec::new();
         for checkpoint in &cached.history {
             let rated =
@@ -106,7 +108,11 @@ impl OverviewService for Overview {
                 time,
                 ratings,
                 llr: checkpoint.llr,
-                parameters: checkpoint.parameters.clone(),
+                parameters: if shows_parameters {
+                    checkpoint.parameters.clone()
+                } else {
+                    Vec::new()
+                },
             });
         }
         Ok(Response::new(v1::GetHistoryResponse { moments }))

@@ -26,6 +26,9 @@ use crate::store::{self, Connection};
 use crate::tournaments::{openings, tune};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
+/// How often a resting ladder's last matches are looked at while they wait for dial-in bots. A bot
+/// that connects wakes its ladder at once.
+const AWAITING: Duration = Duration::from_secs(5);
 const MAX_WORKER_BYTES: usize = 300;
 const MAX_TOKENS: usize = 10_000;
 
@@ -108,7 +111,9 @@ impl Queue {
         workers: &[String],
         leases: &mut Vec<Lease>,
     ) -> Result<()> {
-        let mut on_offer = tournaments::on_offer(&mut *self.context.store.read().await?).await?;
+        let with_awaiting = self.last_empty_look.lock().is_none_or(|it| it.elapsed() >= AWAITING);
+        let mut on_offer =
+            tournaments::on_offer(&mut *self.context.store.read().await?, with_awaiting).await?;
         on_offer.retain(|(id, _)| !avoided.contains(id));
         // An error in one tournament must not stop the others from leasing.
         let mut trouble = None;
@@ -134,6 +139,9 @@ impl Queue {
                     Err(error) => note(id, error),
                 }
             }
+        }
+        if with_awaiting && leases.is_empty() {
+            *self.last_empty_look.lock() = Some(Instant::now());
         }
         trouble.map_or(Ok(()), |trouble| Err(Status::unavailable(trouble)))
     }

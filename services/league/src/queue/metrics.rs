@@ -151,9 +151,9 @@ fn set(gauge: &Family<Gauge>, labels: &[&str], count: impl TryInto<i64>) {
 
 fn state_of(row: &Row) -> &'static str {
     match row.state {
+        _ if !row.state_reason.is_empty() => "stalled",
         TournamentState::Running => "running",
-        _ if row.state_reason.is_empty() => "paused",
-        _ => "stalled",
+        _ => "paused",
     }
 }
 

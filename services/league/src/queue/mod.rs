@@ -12,6 +12,7 @@ use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
+use tokio::time::Instant;
 
 use self::leases::LeaseRequests;
 use self::reports::Reports;
@@ -28,6 +29,8 @@ pub struct Queue {
     planning: Arc<Mutex<()>>,
     /// Counts leases, so that tournaments take turns.
     turn: Arc<AtomicUsize>,
+    /// When no tournament at all was last found to have a match to lease.
+    last_empty_look: Arc<parking_lot::Mutex<Option<Instant>>>,
     lease_requests: Arc<LeaseRequests>,
     reports: Arc<Reports>,
     sprt_pairs: Arc<PairsCache>,
@@ -41,6 +44,7 @@ impl Queue {
             lease_duration,
             planning: Arc::default(),
             turn: Arc::default(),
+            last_empty_look: Arc::default(),
             lease_requests: Arc::default(),
             reports: Arc::default(),
             sprt_pairs: Arc::default(),

@@ -13,7 +13,7 @@ use crate::store::lookup::load;
 use crate::store::tables::corrections::save_set_aside;
 use crate::store::tables::tournaments::{self, Row};
 use crate::store::tables::{entrants, queue, results};
-use crate::tournaments::{corrections, memory, openings, spec, tune};
+use crate::tournaments::{corrections, memory, openings, spec, tune, unfit};
 
 impl Queue {
     /// Schedules more matches if every queued one is taken, and says whether any may be free now.
@@ -91,7 +91,8 @@ impl Queue {
         if let Some(update) = update {
             update.save(&mut transaction, &mut now).await?;
         }
-        let is_held_up = now.state == TournamentState::Paused && counts.failed > 0;
+        let is_held_up = now.state == TournamentState::Paused
+            && (counts.failed > 0 || tune::only_forfeits(&now));
         if let Some(cause) = out_of_openings {
             stop(&mut transaction, &mut now, cause).await?;
         } else if !is_held_up && !queue::is_live(&mut transaction, id).await? {
@@ -118,6 +119,9 @@ impl Queue {
             && unpaired(&mut transaction, row.id, passed_over).await? == idle
         {
             row.resting = true;
+            if counts.live == 0 {
+                unfit::forget(&mut row);
+            }
             tournaments::save(&mut transaction, &row).await?;
             self.context.commit(transaction).await?;
             if counts.live == 0 {

@@ -158,7 +158,8 @@ async fn keep(
     results::insert(connection, row.id, &played, outcome).await?;
     records::insert(connection, queued, row.last_sequence, record).await?;
     forfeits::insert(connection, queued, record).await?;
-    unfit::forget(connection, row, queued).await
+    unfit::forget(row);
+    Ok(())
 }
 
 async fn retry(

@@ -66,8 +66,7 @@ pub async fn create(
 async fn shown(connection: &mut Connection, id: TournamentId, by: &Member) -> Result<Tournament> {
     let row = load(connection, id).await?;
     let mut tournament = describe(connection, &row, by.caller).await?;
-    by.redact_addresses(&mut tournament.entrants);
-    by.redact_failures(tournament.progress.get_or_insert_default());
+    by.redact_tournament(connection, &row, &mut tournament).await?;
     Ok(tournament)
 }
 

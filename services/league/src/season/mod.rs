@@ -92,7 +92,7 @@ impl SeasonService for Season {
         rows.sort_by_key(|row| (row.challenge.is_none(), row.id.0));
         for row in rows.iter().take(LISTED) {
             let mut tournament = outline(&mut snapshot, row, member.caller).await?;
-            member.redact_failures(tournament.progress.get_or_insert_default());
+            member.redact_tournament(&mut snapshot, row, &mut tournament).await?;
             queue.tournaments.push(tournament);
         }
         Ok(Response::new(queue))

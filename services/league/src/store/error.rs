@@ -45,7 +45,7 @@ pub enum StoreError {
     #[error("{0} while the store was in use")]
     Lost(String),
     /// Another process has held it for too long.
-    #[error("the store is locked by another program. Close that one, then try again")]
+    #[error("the store has been locked for too long, by Agon or by another program: try again")]
     Busy,
     /// It holds something that Agon cannot have written.
     #[error("{}", status::damaged(.0).message())]

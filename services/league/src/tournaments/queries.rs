@@ -31,8 +31,7 @@ impl Tournaments {
         let mut snapshot = self.context.store.read().await?;
         let row = find(&mut snapshot, id).await?;
         let mut tournament = describe(&mut snapshot, &row, member.caller).await?;
-        member.redact_addresses(&mut tournament.entrants);
-        member.redact_failures(tournament.progress.get_or_insert_default());
+        member.redact_tournament(&mut snapshot, &row, &mut tournament).await?;
         Ok(tournament)
     }
 
@@ -52,7 +51,7 @@ impl Tournaments {
         let mut tournaments = Vec::new();
         for row in rows.iter().take(size) {
             let mut tournament = outline(&mut snapshot, row, member.caller).await?;
-            member.redact_failures(tournament.progress.get_or_insert_default());
+            member.redact_tournament(&mut snapshot, row, &mut tournament).await?;
             tournaments.push(tournament);
         }
         let next_page_token = rows.get(size).map(|row| row.id.to_string()).unwrap_or_default();

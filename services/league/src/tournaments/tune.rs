@@ -10,7 +10,7 @@ use crate::store::Connection;
 use crate::store::tables::results;
 use crate::store::tables::tournaments::{self, Row};
 
-/// A run is paused once both sides have lost every game of at least this many pairs.
+/// A run is paused once both sides have lost every game of at least this many pairs, or of all.
 const PATIENCE: u32 = 8;
 const ONLY_FORFEITS: &str =
     "the bot forfeits every game on both sides, so there is nothing to learn from";
@@ -53,6 +53,11 @@ pub fn give_values(row: &Row, pairing: &Pairing, players: &mut [Player]) {
     }
 }
 
+/// Whether a run has been paused for its forfeits, and so is not to finish even after its last game.
+pub fn only_forfeits(row: &Row) -> bool {
+    row.state_reason == ONLY_FORFEITS
+}
+
 /// What a run has learned from a batch.
 pub struct Update {
     tuned: (u32, Vec<f64>),
@@ -73,7 +78,8 @@ impl Update {
         }
         let mut values = values(row, &tuning);
         tuning.learn(&mut values, &latest[(first - from) as usize..]);
-        let only_forfeits = latest.len() >= 2 * PATIENCE as usize && tune::are_void(&latest);
+        let only_forfeits =
+            latest.len() >= 2 * PATIENCE.min(row.spec.rounds) as usize && tune::are_void(&latest);
         Ok(Some(Self { tuned: (row.scheduled / 2, values), only_forfeits }))
     }
 

@@ -1,20 +1,19 @@
-//! A referee is *unfit* if it cannot run uploaded bots. It hands their work back, and those who
-//! wait for that are told why. The reason is kept as the `state_reason` of a submission or of a
-//! running tournament.
+//! A referee is *unfit* for work if it cannot run its uploaded bots, or reach its rules or solver.
+//! It hands that work back, and those who wait for it are told why. The reason is kept as the
+//! `state_reason` of a submission or of a running tournament.
 
-use agon_proto::v1::player::Source;
 use agon_proto::v1::{Format, TournamentState};
 use agon_runtime::text;
 use tonic::Result;
 
 use crate::store::Connection;
-use crate::store::tables::queue::{QueueCounts, Queued};
+use crate::store::tables::queue::QueueCounts;
+use crate::store::tables::submissions;
 use crate::store::tables::tournaments::Row;
-use crate::store::tables::{entrants, submissions};
 
 /// What to say of work that a referee has handed back for this cause.
 pub fn reason(cause: &str) -> String {
-    format!("waiting for a referee that can run uploaded bots ({})", text::excerpt(cause, 1000))
+    format!("waiting for a referee that can run it ({})", text::excerpt(cause, 1000))
 }
 
 /// Notes that one of a tournament's matches was handed back.
@@ -24,17 +23,11 @@ pub fn note(row: &mut Row, cause: &str) {
     }
 }
 
-/// Clears that reason once a match of an uploaded bot has been played.
-pub async fn forget(connection: &mut Connection, row: &mut Row, played: &Queued) -> Result<()> {
-    if row.state != TournamentState::Running || row.state_reason.is_empty() {
-        return Ok(());
+/// Clears that reason, since a match has been played or none waits. The next that is handed back sets it again.
+pub fn forget(row: &mut Row) {
+    if row.state == TournamentState::Running {
+        row.state_reason.clear();
     }
-    for seat in &played.pairing.seats {
-        if let Some(Source::Bundle(_)) = entrants::get(connection, row.id, *seat).await?.source() {
-            row.state_reason.clear();
-        }
-    }
-    Ok(())
 }
 
 /// Why a tournament plays nothing, if that is for want of a fit referee.

@@ -45,7 +45,7 @@ impl Tournaments {
             let mut snapshot = self.context.store.read().await?;
             let row = load(&mut snapshot, id).await?;
             let mut progress = progress(&mut snapshot, &row).await?;
-            member.redact_failures(&mut progress);
+            member.redact_progress(&mut snapshot, &row, &mut progress).await?;
             let mut stored =
                 records::stored_after(&mut snapshot, id, cursor, RECORDS_PER_MESSAGE).await?;
 

@@ -166,13 +166,13 @@ fn pass_on(status: Status) -> Status {
     if status::is_refusal(&status) { status } else { failed(&status) }
 }
 
-/// If this referee lacks the game, or cannot run it, another may do better, so the match is queued
-/// again.
+/// If this referee lacks the game, cannot run it or cannot reach its rules, another may do better,
+/// so the match is queued again.
 fn unknown_here(status: Status) -> Status {
-    if matches!(status.code(), Code::NotFound | Code::FailedPrecondition) {
-        RequeueReason::Unfit.mark(status)
-    } else {
-        pass_on(status)
+    match status.code() {
+        Code::NotFound | Code::FailedPrecondition => RequeueReason::Unfit.mark(status),
+        Code::Unavailable => RequeueReason::Unfit.mark(failed(&status)),
+        _ => pass_on(status),
     }
 }
 

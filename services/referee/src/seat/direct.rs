@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use agon_proto::time::to_proto;
 use agon_proto::v1::{Fault, FaultKind, PlayResponse, Start, Turn};
-use agon_runtime::{Channel, text};
+use agon_runtime::{Channel, status, text};
 use tonic::{Code, Result, Status};
 
 use super::stream::{Stream, service_timeout};
+use crate::requeue::RequeueReason;
 
 pub struct Direct {
     pub stream: Stream,
@@ -36,7 +37,10 @@ impl Direct {
     fn blame(&self, status: &Status) -> Result<Fault> {
         let cause = text::excerpt(status.message(), 900);
         if let Some(service) = self.ours {
-            return Err(Status::new(status.code(), format!("the {service} failed: {cause}")));
+            let error = Status::new(status.code(), format!("the {service} failed: {cause}"));
+            // A service that never heard of the match cannot have been brought down by it.
+            let is_away = status::is_unconnected(status);
+            return Err(if is_away { RequeueReason::Unfit.mark(error) } else { error });
         }
         let kind = match status.code() {
             Code::DeadlineExceeded => FaultKind::Timeout,

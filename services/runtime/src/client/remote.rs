@@ -19,8 +19,8 @@ use tower::ServiceExt;
 
 use super::plain_http;
 use crate::grpc::contract;
-use crate::grpc::status::PUSHBACK;
-use crate::net::dial::{Address, NoConnection};
+use crate::grpc::status::{NoConnection, PUSHBACK, is_unconnected};
+use crate::net::dial::Address;
 use crate::telemetry::traces;
 
 /// How often a quiet connection is probed, and how long the probe may take.
@@ -121,7 +121,7 @@ impl Remote {
             let waiting = Arc::new(Mutex::new(Some(body)));
             let unsent = Unsent { waiting: waiting.clone(), taken: None };
             let answer = self.send(Request::from_parts(head.clone(), Body::new(unsent))).await;
-            let has_failed = answer.as_ref().is_err_and(|status| status.source().is_none());
+            let has_failed = answer.as_ref().is_err_and(|status| !is_unconnected(status));
             match (has_failed && spare_tries > 0).then(|| waiting.lock().take()).flatten() {
                 Some(untouched) => (body, spare_tries) = (untouched, spare_tries - 1),
                 None => return answer,
@@ -136,16 +136,15 @@ impl Remote {
         Ok(plain_http::refusal(&self.written, &response).map_or(response, Status::into_http))
     }
 
-    /// Names the address and the root cause, where tonic would say only "transport error". The
-    /// status has a source if no connection could be made.
+    /// Names the address and the root cause, where tonic would say only "transport error".
     fn unreachable(&self, error: tonic::transport::Error) -> Status {
         let mut cause: &(dyn Error + 'static) = &error;
         while let Some(source) = cause.source() {
             cause = source;
         }
         let mut status = Status::unavailable(format!("cannot reach {}: {cause}", self.written));
-        if cause.is::<NoConnection>() {
-            status.set_source(Arc::new(error));
+        if let Some(cause) = cause.downcast_ref::<NoConnection>() {
+            status.set_source(Arc::new(cause.clone()));
         }
         status
     }

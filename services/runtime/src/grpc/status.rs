@@ -1,5 +1,6 @@
 //! Errors as gRPC statuses, with `google.rpc` details that say which part was at fault.
 
+use std::error::Error;
 use std::time::Duration;
 
 use tonic::metadata::MetadataValue;
@@ -14,6 +15,11 @@ const NOTE: &str = "agon-note-bin";
 
 /// The header in which gRPC says how long to wait before trying again.
 pub(crate) const PUSHBACK: &str = "grpc-retry-pushback-ms";
+
+/// Why no connection was made, in words for the user.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct NoConnection(pub String);
 
 /// `INVALID_ARGUMENT`, naming the request's field.
 pub fn invalid(field: &str, cause: impl ToString) -> Status {
@@ -73,6 +79,11 @@ pub fn note(status: &Status) -> String {
 /// A status's message, or what its code means if it has none.
 pub fn cause(status: &Status) -> &str {
     if status.message().is_empty() { status.code().description() } else { status.message() }
+}
+
+/// Whether a call failed because no connection could be made, so that no server has seen it.
+pub fn is_unconnected(status: &Status) -> bool {
+    status.source().is_some_and(|cause| cause.is::<NoConnection>())
 }
 
 /// Whether a status says that the request was wrong, so that sending it again cannot help.

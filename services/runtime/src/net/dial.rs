@@ -17,6 +17,7 @@ use tower::service_fn;
 
 use super::accept::Io;
 use super::tls;
+use crate::grpc::status::NoConnection;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The same for each address of a name that has several.
@@ -33,11 +34,6 @@ pub struct BadAddress {
     address: String,
     cause: &'static str,
 }
-
-/// Why no connection was made, in words for the user.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct NoConnection(String);
 
 /// Where a server is.
 #[derive(Clone, Debug)]

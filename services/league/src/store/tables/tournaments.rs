@@ -170,15 +170,20 @@ pub async fn with_logs(
     ids(connection, statement.bind(unix_ms(cutoff))).await
 }
 
-/// The running tournaments that any referee may play, each with whether it is a challenge.
-pub async fn on_offer(connection: &mut Connection) -> Result<Vec<(TournamentId, bool)>> {
+/// The running tournaments that any referee may play, each with whether it is a challenge. A resting
+/// ladder whose last matches may be waiting for dial-in bots is among them only `with_awaiting`.
+pub async fn on_offer(
+    connection: &mut Connection,
+    with_awaiting: bool,
+) -> Result<Vec<(TournamentId, bool)>> {
     let found = query(
         "SELECT id, challenge_of IS NOT NULL FROM tournaments
          WHERE state = 'running' AND local_setup IS NULL
-             AND (NOT resting OR EXISTS (SELECT 1 FROM queue WHERE tournament = id))
+             AND (NOT resting
+                 OR ($1 OR NOT dials_in) AND EXISTS (SELECT 1 FROM queue WHERE tournament = id))
          ORDER BY id",
     );
-    let rows = found.fetch_all(connection).await?;
+    let rows = found.bind(with_awaiting).fetch_all(connection).await?;
     rows.iter().map(|row| Ok((TournamentId(row.at(0)?), row.at(1)?))).collect()
 }
 
