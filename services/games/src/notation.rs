@@ -20,10 +20,12 @@ pub trait Notation: Duel<Move: FromStr<Err: std::error::Error>> {
     /// Reads one move and makes it, or leaves the position as it was.
     fn play_word(&mut self, word: &str) -> Result<Self::Move, Unplayable> {
         const MAX_SHOWN: usize = 40;
-        let word = word.trim_matches(is_separator);
+        let trimmed = || word.trim_matches(is_separator);
         let refuse =
-            |cause: String| Unplayable { word: word.chars().take(MAX_SHOWN).collect(), cause };
-        let wanted = word.parse::<Self::Move>().map_err(|error| refuse(error.to_string()))?;
+            |cause: String| Unplayable { word: trimmed().chars().take(MAX_SHOWN).collect(), cause };
+        // Trimming takes longer than reading a move, and is seldom needed.
+        let wanted = word.parse::<Self::Move>().or_else(|_| trimmed().parse());
+        let wanted = wanted.map_err(|error| refuse(error.to_string()))?;
         self.try_play(wanted).map_err(|error| refuse(error.to_string()))?;
         Ok(wanted)
     }

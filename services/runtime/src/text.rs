@@ -24,6 +24,9 @@ pub fn is_obeyed(character: char) -> bool {
 
 /// `text` with each character that `is_hidden` spelled out as an escape.
 pub fn escaped(text: &str, is_hidden: impl Fn(char) -> bool) -> String {
+    if !text.contains(&is_hidden) {
+        return text.into();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if is_hidden(character) {

@@ -37,7 +37,11 @@ impl fmt::Display for Column {
 impl FromStr for Column {
     type Err = BadColumn;
 
+    #[inline]
     fn from_str(text: &str) -> Result<Self, BadColumn> {
+        if let [digit @ b'1'..=b'9'] = text.as_bytes() {
+            return Ok(Self(digit - b'1'));
+        }
         let number: usize = text.trim().parse().map_err(|_| BadColumn)?;
         number.checked_sub(1).and_then(Self::with_index).ok_or(BadColumn)
     }

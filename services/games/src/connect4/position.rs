@@ -183,10 +183,11 @@ impl Position {
     /// Whether `side` has four in a line of which at least one lies in column `x`.
     #[inline]
     fn has_four(&self, side: Side, x: usize) -> bool {
-        let own = self.columns[x][side as usize];
-        let near = &self.columns[x.saturating_sub(3)..self.columns.len().min(x + 4)];
-        let across = near.windows(4).fold(0, |found, four| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|index| four[index][side as usize]);
+        let column = |at: usize| self.columns.get((x + at).wrapping_sub(3));
+        let near: [u64; 7] = std::array::from_fn(|at| column(at).map_or(0, |it| it[side as usize]));
+        let own = near[3];
+        let across = (0..4).fold(0, |found, first| {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|index| near[first + index]);
             found | a & b & c & d | a & b >> 1 & c >> 2 & d >> 3 | a >> 3 & b >> 2 & c >> 1 & d
         });
         across | own & own >> 1 & own >> 2 & own >> 3 != 0

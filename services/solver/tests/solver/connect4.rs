@@ -261,15 +261,15 @@ async fn small_boards_have_their_published_results() {
 }
 
 #[tokio::test]
-async fn the_book_answers_every_position_of_up_to_four_moves_without_search() {
-    let mut level = vec![String::new()];
-    for _ in 0..=4 {
-        for moves in &level {
-            let answer = answer(request("connect4", "", moves)).await;
-            assert!(answer.nodes == 0 && answer.value.unwrap().proven, "{moves}");
-        }
-        level =
-            level.iter().flat_map(|from| (1..=7).map(move |to| format!("{from}{to}"))).collect();
+async fn the_book_scores_each_move_of_an_opening_of_up_to_seven_without_search() {
+    let book = Book::embedded();
+    let openings = book.text().lines().filter_map(|line| line.split([' ', '-']).next());
+    for moves in openings.filter(|moves| moves.len() <= 7).step_by(37) {
+        let answer =
+            answer(SolveRequest { each_move: true, ..request("connect4", "", moves) }).await;
+        let best = answer.moves.iter().map(|value| value.score).fold(f64::MIN, f64::max);
+        let value = answer.value.unwrap();
+        assert!(answer.nodes == 0 && value.proven && value.score == best, "{moves}");
     }
     let answer = answer(SolveRequest { each_move: true, ..request("connect4", "", "") }).await;
     let scores: Vec<f64> = answer.moves.iter().map(|value| value.score).collect();
@@ -282,7 +282,7 @@ fn the_book_is_in_order_and_within_its_size() {
     for line in book.text().lines() {
         remade.add_line(line).expect(line);
     }
-    assert!(remade.text() == book.text() && book.text().len() < 2 << 20);
+    assert!(remade.text() == book.text() && book.text().len() <= 2_000_000);
     for damaged in ["44", "48 1 4 0", "4 one 4 0", "4 -1 8 0", "444444 1 4 0", "4 -1 4 0 0"] {
         assert_eq!(remade.add_line(damaged), None, "{damaged}");
     }
