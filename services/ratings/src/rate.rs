@@ -6,7 +6,7 @@ use crate::graph::Graph;
 use crate::scale::{ELO_PER_LOGIT, Z_95};
 use crate::{fit, intervals};
 
-/// The most players that can be rated at once. The intervals take time in the cube of the number.
+/// The most players that can be rated at once. The intervals take time in up to the cube of the number.
 pub const MAX_PLAYERS: usize = 5000;
 
 /// One drawn game for each player: enough to keep 20-0 finite, and soon outweighed.
