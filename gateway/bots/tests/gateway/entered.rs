@@ -209,6 +209,7 @@ async fn the_loss_of_agons_own_files_is_never_scored_and_the_next_match_plays() 
         let fixture = fixture(|_, _| {});
         // The spaces keep the gateway from taking the copy's path out of the log.
         let tell = "import os, sys\nscratch = os.environ['TMPDIR']\nopen(scratch + '/x', 'w')
+if not os.path.exists('cache'): open('draft', 'w'); os.rename('draft', 'cache')
 print(' '.join(os.getcwd()), scratch, sep='\\n', file=sys.stderr)";
         fixture.write("ada/play.py", format!("{tell}\n{SUM}"));
         let mut seat = fixture.seat("ada").await;

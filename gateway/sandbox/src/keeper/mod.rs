@@ -194,8 +194,9 @@ impl Keeper<'_> {
         };
         if let Some(copy) = &mut self.copy {
             let tracer = self.launcher.as_mut().and_then(|it| it.tracer.as_mut());
-            copy.may_be_thinned |=
-                tracer.is_none_or(|it| std::mem::take(&mut it.calls.has_removed));
+            // Most such calls leave the copy whole, as when Python renames a file into its cache.
+            copy.may_be_thinned |= tracer
+                .is_none_or(|it| std::mem::take(&mut it.calls.has_removed) && copy.is_damaged());
             if how != Ending::Exited(0) && copy.is_damaged() {
                 return Err(io::Error::other("files have been removed from its private copy"));
             }
