@@ -16,7 +16,7 @@ fn a_tuning_run_holds_to_its_limits() {
         folder.write("p", text);
         is_read(&folder, "tune nowhere gateway:ada --params p")
     };
-    folder.write("out.sh", "exit");
+    folder.write("one.sh", r#"echo '{"column": 1}'"#);
     each_holds(&[
         ("Parameters of a bot", "parameters", &|n| {
             read((0..n).map(|it| format!("p{it}, int, 1, 0, 2\n")).collect())
@@ -26,8 +26,8 @@ fn a_tuning_run_holds_to_its_limits() {
         ("A file of parameters", "larger", &|n| read(padded("p, int, 1, 0, 2", n))),
         ("Pairs in a batch", "a batch", &|n| {
             folder.write("p", "p, int, 1, 0, 2");
-            ran(folder
-                .agon(&format!("tune connect4 'out.sh {{p}}' --params p --rounds 1 --batch {n}")))
+            let line = "tune connect4 'one.sh {p}' --params p --rounds 1 --max-moves 2";
+            ran(folder.agon(&format!("{line} --batch {n}")))
         }),
     ]);
 }
