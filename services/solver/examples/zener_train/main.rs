@@ -1,14 +1,15 @@
-//! Learns Zener's evaluation from self-play, starting from random weights.
+//! Learns Zener's evaluation from self-play, going on from the embedded weights, or with `--afresh`
+//! from random ones.
 //!
 //! ```text
-//! RUSTFLAGS=-Ctarget-cpu=native cargo run --release --example zener_train -- FOLDER GENERATIONS [EPOCHS]
+//! RUSTFLAGS=-Ctarget-cpu=native cargo run --release --example zener_train -- FOLDER GENERATIONS [EPOCHS] [--afresh]
 //! cp FOLDER/weights.bin services/solver/src/games/zener/evaluation/
 //! ```
 //!
 //! Each generation plays games with the latest weights, on every core, and then learns from the
-//! later games so far. At the end a fresh network learns from those, which leaves it none of the
-//! early habits. Each piece of work is seeded and kept in the folder, so a second run goes on where
-//! the first was stopped or killed, and gives the same weights on any number of cores.
+//! later games so far. At the end the weights that it began with learn from those, which leaves them
+//! none of the early habits. Each piece of work is seeded and kept in the folder, so a second run goes
+//! on where the first was stopped or killed, and gives the same weights on any number of cores.
 
 mod games;
 mod model;
@@ -31,29 +32,40 @@ use crate::model::Model;
 const REVISION: usize = 4;
 /// How often the last network studies each lesson, unless it is told.
 const EPOCHS: u64 = 8;
+/// A run from the embedded weights searches as far, and learns as slowly, as one from random
+/// weights does after this many generations.
+const HEAD_START: u64 = 99;
 /// The games in one file, which one thread plays.
 const BATCH_GAMES: u64 = 250;
 /// The most lessons to keep, which take 3 GiB.
 const MAX_LESSONS: usize = (3 << 30) / size_of::<Lesson>();
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (afresh, arguments): (Vec<String>, Vec<_>) =
+        std::env::args().skip(1).partition(|it| it == "--afresh");
     let (folder, generations, epochs) = match &arguments[..] {
         [folder, generations] => (folder, generations.parse()?, EPOCHS),
         [folder, generations, epochs] => (folder, generations.parse()?, epochs.parse()?),
-        _ => return Err("usage: zener_train FOLDER GENERATIONS [EPOCHS]".into()),
+        _ => return Err("usage: zener_train FOLDER GENERATIONS [EPOCHS] [--afresh]".into()),
     };
     if generations == 0 || epochs == 0 {
         return Err("it takes at least one generation and one epoch".into());
     }
-    Ok(train(Path::new(folder), generations, epochs).map_err(|error| error.to_string())?)
+    let trained = train(Path::new(folder), generations, epochs, !afresh.is_empty());
+    Ok(trained.map_err(|error| error.to_string())?)
 }
 
-fn train(folder: &Path, generations: u64, epochs: u64) -> io::Result<()> {
+fn train(folder: &Path, generations: u64, epochs: u64, afresh: bool) -> io::Result<()> {
     let _lock = checkpoint::lock(folder)?;
-    let mut model = Model::random(&mut random(0, 0));
+    let (mut model, before, most_rate) = match afresh {
+        true => (Model::random(&mut random(0, 0)), 0, 0.003),
+        false => (Model::embedded(), HEAD_START, 0.001),
+    };
+    // The embedded weights may be others by the time that a run goes on.
+    let start = folder.join(format!("model-{before}.bin"));
+    learn(&start, &mut model, |_| {})?;
     let (mut lessons, mut sizes) = (Vec::new(), VecDeque::new());
-    for generation in 1..=generations {
+    for generation in before + 1..=before + generations {
         let new = games::lessons(&play(folder, &Network::read(&model.bytes()), generation)?);
         sizes.push_back(new.len());
         // The first generations played too badly to learn from.
@@ -71,11 +83,12 @@ fn train(folder: &Path, generations: u64, epochs: u64) -> io::Result<()> {
         })?;
     }
 
-    let mut model = Model::random(&mut random(0, 0));
+    learn(&start, &mut model, |_| {})?;
     for epoch in 1..=epochs {
-        let file = folder.join(format!("final-{generations}-{epoch}-of-{epochs}.bin"));
+        let file = folder.join(format!("final-{}-{epoch}-of-{epochs}.bin", before + generations));
         learn(&file, &mut model, |model| {
-            let rates = [epoch - 1, epoch].map(|done| 0.003 * (1.0 - done as f32 / epochs as f32));
+            let rates =
+                [epoch - 1, epoch].map(|done| most_rate * (1.0 - done as f32 / epochs as f32));
             model.learn(&lessons, lessons.len(), rates, &mut random(0, epoch));
             let error = model.error(&lessons[lessons.len().saturating_sub(50_000)..]);
             println!("epoch {epoch} of {epochs}: squared error {error:.4}");

@@ -30,6 +30,11 @@ impl Model {
         Self::new(|at| if at < ROWS { 0.05 } else { 0.2 } * random.random_range(-1.0..1.0))
     }
 
+    pub fn embedded() -> Self {
+        let bytes = include_bytes!("../../src/games/zener/evaluation/weights.bin").as_chunks().0;
+        Self::new(|at| f32::from(i16::from_le_bytes(bytes[at])) / ONE as f32)
+    }
+
     /// All that it has learnt, unrounded, with what Adam needs to go on.
     pub fn state(&self) -> Vec<u8> {
         let numbers = self.weights.0.iter().chain(&self.momentum).chain(&self.variance);

@@ -134,7 +134,7 @@ fn no_proof_goes_through_a_position_that_would_draw_by_repetition() {
 fn an_inquiry_keeps_to_its_nodes_and_more_of_them_never_contradict_it() {
     let mut inexact = 0;
     for position in endings(24, 24).step_by(5) {
-        let proofs = [300, 1000, 3000, 20_000].map(|nodes| {
+        let proofs = [300, 450, 700, 1000, 1500, 3000, 20_000].map(|nodes| {
             let found = findings(&position, &MatchHistory::default(), false, nodes);
             assert!(found.nodes <= nodes);
             if let Assessment::Won(proof) = found.position { Some(proof) } else { None }
