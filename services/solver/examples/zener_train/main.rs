@@ -1,4 +1,4 @@
-//! Learns Zener's evaluation from self-play, going on from the embedded weights, or with `--afresh`
+//! Learns Zener's evaluation and policy from self-play, going on from the embedded weights, or with `--afresh`
 //! from random ones.
 //!
 //! ```text
@@ -11,8 +11,12 @@
 //! none of the early habits. Each piece of work is seeded and kept in the folder, so a second run goes
 //! on where the first was stopped or killed, and gives the same weights on any number of cores.
 
+mod adam;
 mod games;
 mod model;
+mod policy;
+mod value;
+mod vectors;
 
 use std::collections::VecDeque;
 use std::error::Error;
@@ -21,7 +25,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{io, thread};
 
 use agon_solver::checkpoint;
-use agon_solver::games::zener::evaluation::network::Network;
+use agon_solver::games::zener::evaluation::network::{EMBEDDED, Network};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -59,7 +63,7 @@ fn train(folder: &Path, generations: u64, epochs: u64, afresh: bool) -> io::Resu
     let _lock = checkpoint::lock(folder)?;
     let (mut model, before, most_rate) = match afresh {
         true => (Model::random(&mut random(0, 0)), 0, 0.003),
-        false => (Model::embedded(), HEAD_START, 0.001),
+        false => (Model::read(EMBEDDED), HEAD_START, 0.001),
     };
     // The embedded weights may be others by the time that a run goes on.
     let start = folder.join(format!("model-{before}.bin"));
@@ -76,10 +80,10 @@ fn train(folder: &Path, generations: u64, epochs: u64, afresh: bool) -> io::Resu
         }
         lessons.extend(&new);
         learn(&folder.join(format!("model-{generation}.bin")), &mut model, |model| {
-            let (count, error) = (new.len(), model.error(&new[..new.len().min(50_000)]));
-            println!("generation {generation}: {count} positions, squared error {error:.4}");
+            let (count, losses) = (new.len(), model.losses(&new[..new.len().min(50_000)]));
+            println!("generation {generation}: {count} positions, {losses}");
             let rate = (0.03 / generation as f32).min(0.004);
-            model.learn(&lessons, REVISION * count, [rate, 0.0], &mut random(generation, 0));
+            model.learn(&lessons, REVISION * count, [rate, 0.0], &random(generation, 0));
         })?;
     }
 
@@ -89,9 +93,9 @@ fn train(folder: &Path, generations: u64, epochs: u64, afresh: bool) -> io::Resu
         learn(&file, &mut model, |model| {
             let rates =
                 [epoch - 1, epoch].map(|done| most_rate * (1.0 - done as f32 / epochs as f32));
-            model.learn(&lessons, lessons.len(), rates, &mut random(0, epoch));
-            let error = model.error(&lessons[lessons.len().saturating_sub(50_000)..]);
-            println!("epoch {epoch} of {epochs}: squared error {error:.4}");
+            model.learn(&lessons, lessons.len(), rates, &random(0, epoch));
+            let losses = model.losses(&lessons[lessons.len().saturating_sub(50_000)..]);
+            println!("epoch {epoch} of {epochs}: {losses}");
         })?;
     }
     checkpoint::replace(&folder.join("weights.bin"), &[&model.bytes()[..]])
@@ -117,9 +121,10 @@ fn learn(file: &Path, model: &mut Model, study: impl FnOnce(&mut Model)) -> io::
         study(model);
         model.state()
     })?;
-    let cause = "it is for a network of another shape";
-    *model = Model::with_state(&state).ok_or_else(|| checkpoint::refusal(file, cause))?;
-    Ok(())
+    match model.resume(&state) {
+        true => Ok(()),
+        false => Err(checkpoint::refusal(file, "it is for a network of another shape")),
+    }
 }
 
 /// A generation's games. Later generations play more of them, and search further.

@@ -17,8 +17,8 @@ use crate::budget::Budget;
 use crate::duel::{self, Searchable};
 use crate::engine::MoveChooser;
 
-/// On a clock, a choice that has stood for this many rounds is made after a part of its time.
-const STEADY_ROUNDS: u32 = 6;
+/// On a clock, a choice that has stood for this much depth is made after a part of its time.
+const STEADY_DEPTH: u32 = 6;
 const STEADY_PERCENT: u32 = 50;
 
 /// One seat's player. The view decides what the position is; the moves only add its history.
@@ -81,7 +81,7 @@ impl MoveChooser for BestChooser {
             if result.best() != favourite {
                 (favourite, since) = (result.best(), result.depth);
             }
-            let is_steady = saves && result.depth >= since + STEADY_ROUNDS;
+            let is_steady = saves && result.depth >= since + STEADY_DEPTH;
             if is_steady && early.is_spent(0) { Break(0) } else { Continue(0) }
         });
         Ok(Move::with_index(result.best().into()).unwrap_or(choices[0]).to_string())

@@ -9,9 +9,9 @@ mod chooser;
 pub mod evaluation;
 mod greedy;
 mod limit;
-mod order;
 mod position;
 mod proving;
+mod queue;
 mod valuation;
 
 use agon_games::zener::Position;

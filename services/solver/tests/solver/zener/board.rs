@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use agon_games::Duel;
 use agon_games::zener::{Duty, Ending, Place, Position, Setup, Shape};
-use agon_solver::games::zener::Board;
-use agon_solver::games::zener::evaluation::network::Network;
+use agon_solver::games::zener::evaluation::network::{EMBEDDED, Instructions, Network};
+use agon_solver::games::zener::{Board, members};
 
 use super::{as_move, game, steps};
 
@@ -67,11 +67,38 @@ fn disguised(position: &Position) -> Position {
 #[test]
 fn an_evaluation_depends_on_neither_the_processor_nor_the_colours_and_shapes() {
     let (network, mut seen) = (Network::embedded(), HashSet::new());
+    let mut other = Network::read(EMBEDDED);
     for position in (0..20).flat_map(game) {
-        let evaluation = network.evaluate(&Board::new(&position));
-        assert_eq!(network.evaluate_anywhere(&Board::new(&position)), evaluation);
-        assert_eq!(network.evaluate(&Board::new(&disguised(&position))), evaluation);
+        let (board, image) = (Board::new(&position), Board::new(&disguised(&position)));
+        let (evaluation, gaps) = (network.evaluate(&board), network.gaps(&board, board.steps()));
+        for instructions in Instructions::available() {
+            other.instructions = instructions;
+            assert_eq!(other.evaluate(&board), evaluation, "{instructions:?}");
+            assert_eq!(other.gaps(&board, board.steps()), gaps, "{instructions:?}");
+        }
+        assert_eq!(network.evaluate(&image), evaluation);
+        // The next shape, with south and north exchanged.
+        let renamed = |step: usize| (step + 4) % 20 / 4 * 4 + [0, 1, 3, 2][step % 4];
+        let of_image = network.gaps(&image, image.steps());
+        assert_eq!(std::array::from_fn(|step| of_image[renamed(step)]), gaps);
         seen.insert(evaluation);
     }
     assert!(seen.len() > 100);
+}
+
+#[test]
+fn the_policy_mostly_prefers_a_step_that_the_evaluation_likes() {
+    let (network, mut agreed, mut asked) = (Network::embedded(), 0, 0);
+    for board in (0..20).flat_map(game).map(|position| Board::new(&position)) {
+        if board.is_responding() || board.escapes() != 0 || board.steps().count_ones() < 10 {
+            continue;
+        }
+        let mut steps: Vec<_> = members(board.steps()).collect();
+        steps.sort_by_key(|step| network.evaluate(&board.after(*step)));
+        let gaps = network.gaps(&board, board.steps());
+        agreed += u32::from(steps[..3].iter().any(|step| gaps[usize::from(*step)] == 0));
+        asked += 1;
+    }
+    // By chance it would be under 30%.
+    assert!(asked > 100 && 2 * agreed > asked, "{agreed} of {asked}");
 }

@@ -4,19 +4,18 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::depth::depth_after;
 use super::in_flight::InFlightPositions;
-use super::search::{DECIDED, Node, Search, WIN};
+use super::search::{DECIDED, Node, Search, ThreadTables, WIN};
 use super::table::TranspositionTable;
-use crate::games::zener::evaluation::evaluator::CachedEvaluator;
+use super::tuning::*;
 use crate::games::zener::evaluation::network::Network;
 use crate::games::zener::limit::{Limit, NodeCounter};
-use crate::games::zener::order::HistoryHeuristic;
 use crate::games::zener::position::board::{Board, Step};
 use crate::games::zener::position::history::{MatchHistory, RepetitionStack};
 
+/// In moves.
 const MAX_DEPTH: u32 = 100;
-/// The half-width of the first aspiration window.
-const WINDOW: i32 = 40;
 
 /// What to search.
 #[derive(Clone, Copy)]
@@ -61,7 +60,7 @@ pub struct Variation {
 pub struct SearchResult {
     /// A line for each step, the best first. The others need `each_move` to mean anything.
     pub lines: Vec<Variation>,
-    /// The depth of the last round that was finished.
+    /// The depth in moves of the last round that was finished.
     pub depth: u32,
     /// How many positions were visited.
     pub nodes: u64,
@@ -85,19 +84,17 @@ pub type Listener<'a> = &'a mut dyn FnMut(&SearchResult) -> ControlFlow<u64, u64
 
 /// A search with its caches and transposition table, which it keeps from one task to the next.
 pub struct RootSearch<'a> {
-    evaluator: CachedEvaluator<'a>,
-    heuristic: HistoryHeuristic,
+    own: ThreadTables<'a>,
     /// The same for each thread after the first.
-    others: Vec<(CachedEvaluator<'a>, HistoryHeuristic)>,
+    others: Vec<ThreadTables<'a>>,
     table: TranspositionTable,
 }
 
 impl<'n> RootSearch<'n> {
     /// A search with a transposition table of this size.
     pub fn new(network: &'n Network, table_bytes: usize) -> Self {
-        let (evaluator, table) =
-            (CachedEvaluator::new(network), TranspositionTable::new(table_bytes));
-        Self { evaluator, heuristic: HistoryHeuristic::default(), others: Vec::new(), table }
+        let own = ThreadTables::new(network, table_bytes);
+        Self { own, others: Vec::new(), table: TranspositionTable::new(table_bytes) }
     }
 
     /// Searches until the limit or the end of the game, or until the listener stops it.
@@ -106,35 +103,31 @@ impl<'n> RootSearch<'n> {
         let (table, done) = (&self.table, AtomicBool::new(false));
         let in_flight = (task.threads > 1).then(InFlightPositions::new);
         let in_flight = in_flight.as_ref();
-        let run = |evaluator: &mut CachedEvaluator<'n>,
-                   heuristic: &mut HistoryHeuristic,
-                   task: SearchTask,
-                   listener: Listener| {
+        let run = |own: &mut ThreadTables<'n>, task: SearchTask, listener: Listener| {
             let (counter, mut repetitions) =
                 (NodeCounter::new(Limit::nodes(u64::MAX)), RepetitionStack::new(task.history));
             repetitions.push(task.board.hash());
             let moves_left = task.history.moves_left;
-            Search { evaluator, table, in_flight, heuristic, counter, repetitions, moves_left }
+            Search { own, table, in_flight, counter, repetitions, moves_left }
                 .deepen(task, listener)
         };
         if task.threads <= 1 {
-            return run(&mut self.evaluator, &mut self.heuristic, task, listener);
+            return run(&mut self.own, task, listener);
         }
-        self.others
-            .resize_with(task.threads - 1, || (self.evaluator.clone(), self.heuristic.clone()));
+        self.others.resize_with(task.threads - 1, || self.own.clone());
         std::thread::scope(|scope| {
             // The others search the same tree, and help by what they leave in the table.
-            let started = self.others.iter_mut().filter_map(|(evaluator, heuristic)| {
+            let started = self.others.iter_mut().filter_map(|own| {
                 let done = &done;
                 let help = move || {
                     let is_late = &|| done.load(Relaxed) || (task.limit.is_late)();
                     let task = SearchTask { limit: Limit { nodes: u64::MAX, is_late }, ..task };
-                    run(evaluator, heuristic, task, &mut |_| Continue(0))
+                    run(own, task, &mut |_| Continue(0))
                 };
                 std::thread::Builder::new().spawn_scoped(scope, help).ok()
             });
             let others: Vec<_> = started.collect();
-            let mut result = run(&mut self.evaluator, &mut self.heuristic, task, listener);
+            let mut result = run(&mut self.own, task, listener);
             done.store(true, Relaxed);
             for other in others.into_iter().filter_map(|other| other.join().ok()) {
                 let nodes = result.nodes + other.nodes;
@@ -152,10 +145,12 @@ impl<'a> Search<'a, '_> {
             task.steps.iter().map(|step| Variation { steps: vec![*step], score: 0 }).collect();
         let mut result = SearchResult { lines, depth: 0, nodes: 0 };
         let wanted = if task.each_move { task.steps.len() } else { 1 };
-        for depth in 1..=MAX_DEPTH {
+        // After the first round, each looks at a whole turn more.
+        for depth in [1].into_iter().chain((2..=MAX_DEPTH).step_by(2)) {
+            let tenths = if depth == 1 { 1 } else { MOVE * depth.cast_signed() };
             match task.each_move || depth == 1 {
-                true => self.score_each(task.board, &mut result.lines, depth.cast_signed()),
-                false => self.find_best(task.board, &mut result.lines, depth.cast_signed()),
+                true => self.score_each(task.board, &mut result.lines, tenths),
+                false => self.find_best(task.board, &mut result.lines, tenths),
             }
             for line in &mut result.lines[..wanted] {
                 self.follow(task.board, &mut line.steps, depth as usize);
@@ -200,7 +195,7 @@ impl<'a> Search<'a, '_> {
             return WIN - 1;
         }
         let node = Node { board: &board.after(step), ply: 1 };
-        self.score_for(board.side(), node, depth - 1, alpha, beta)
+        self.score_for(board.side(), node, depth_after(board, depth), alpha, beta)
     }
 
     /// A step's score, looked for in wider and wider windows round a guess.
@@ -211,7 +206,7 @@ impl<'a> Search<'a, '_> {
         depth: i32,
         mut guess: i32,
     ) -> Option<i32> {
-        let mut width = if depth < 4 { 2 * WIN } else { WINDOW + guess.abs() / 8 };
+        let mut width = if depth < 6 * MOVE { 2 * WIN } else { WINDOW + guess.abs() / 8 };
         let (mut alpha, mut beta) = (guess - width, guess + width);
         loop {
             guess = self.try_step(board, step, depth, alpha.max(-WIN), beta.min(WIN));
@@ -244,7 +239,8 @@ impl<'a> Search<'a, '_> {
         lines[0].score = score;
         for index in 1..lines.len() {
             let (step, alpha) = (lines[index].steps[0], lines[0].score);
-            let reduction = i32::from(depth >= 4) + i32::from(depth >= 6 && index >= 3);
+            let reduction = ROOT_REDUCTION * i32::from(depth >= 6 * MOVE)
+                + LATE_ROOT_REDUCTION * i32::from(depth >= 10 * MOVE && index >= 3);
             let mut score = self.try_step(board, step, depth - reduction, alpha, alpha + 1);
             if score > alpha && reduction > 0 {
                 score = self.try_step(board, step, depth, alpha, alpha + 1);

@@ -1,15 +1,20 @@
 //! Principal-variation search below the root. It reduces and prunes by guesses, so what it finds
 //! is never called proven.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::correction::Corrections;
+use super::depth::{depth_after, late_reduction, whole_moves};
 use super::in_flight::InFlightPositions;
 use super::table::{Entry, TranspositionTable};
+use super::tuning::*;
 use crate::games::zener::evaluation::evaluator::CachedEvaluator;
-use crate::games::zener::evaluation::network::MAX_EVALUATION;
+use crate::games::zener::evaluation::network::{MAX_EVALUATION, Network};
 use crate::games::zener::limit::NodeCounter;
-use crate::games::zener::order::{HistoryHeuristic, Queue};
 use crate::games::zener::position::board::{Board, Step};
 use crate::games::zener::position::history::RepetitionStack;
 use crate::games::zener::position::squares::members;
+use crate::games::zener::queue::Queue;
 
 /// The score of a game that is already won. Each move that it is away takes one off.
 pub const WIN: i32 = 30_000;
@@ -18,39 +23,29 @@ pub const DECIDED: i32 = WIN - 1000;
 pub(crate) const MAX_PLY: usize = 120;
 const NO_STEP: Step = 31;
 
-/// Up to this depth, a position is judged by its evaluation if that is far from the window.
-const FUTILE_DEPTH: i32 = 6;
-/// How far above the window is far: this, and the next for each move of depth.
-const LEAD_MARGIN: i32 = 60;
-const LEAD_MARGIN_A_MOVE: i32 = 50;
-/// How far below it is far, likewise.
-const HOPE_MARGIN: i32 = 200;
-const HOPE_MARGIN_A_MOVE: i32 = 100;
-/// From this depth, a position with no best step in the table is searched a move less deep.
-const UNKNOWN_DEPTH: i32 = 4;
-/// So many steps are tried, and the next for each half of the depth squared.
-const STEPS_TRIED: i32 = 3;
-const MORE_STEPS_TRIED: i32 = 3;
-/// From this depth, later steps are searched less deep. Reductions are in sixteenths of a move.
-const REDUCED_DEPTH: i32 = 2;
-const REDUCTION: i32 = 4;
-const REDUCTION_FOR_LATENESS: i32 = 5;
-const REDUCTION_OFF_MAIN_LINE: i32 = 12;
-const REDUCTION_FOR_DEFICIT: i32 = 12;
-const MOST_RELIEF: i32 = 16;
-const MOST_PENALTY: i32 = 32;
-/// From this depth, steps are ordered by evaluation.
-const EVALUATED_DEPTH: i32 = 3;
 /// From this depth, a step that another thread is searching is put off until the others are done.
-const SHARED_DEPTH: i32 = 4;
+const SHARED_DEPTH: i32 = 5 * MOVE;
+
+/// What a thread keeps to itself from one search to the next.
+#[derive(Clone)]
+pub(crate) struct ThreadTables<'n> {
+    evaluator: CachedEvaluator<'n>,
+    corrections: Corrections,
+}
+
+impl<'n> ThreadTables<'n> {
+    pub fn new(network: &'n Network, table_bytes: usize) -> Self {
+        let evaluator = CachedEvaluator::new(network, table_bytes);
+        Self { evaluator, corrections: Corrections::default() }
+    }
+}
 
 /// One thread's search.
 pub(crate) struct Search<'a, 'n> {
-    pub evaluator: &'a mut CachedEvaluator<'n>,
+    pub own: &'a mut ThreadTables<'n>,
     pub table: &'a TranspositionTable,
     /// Set where other threads are on the same task.
     pub in_flight: Option<&'a InFlightPositions>,
-    pub heuristic: &'a mut HistoryHeuristic,
     pub counter: NodeCounter<'a>,
     pub repetitions: RepetitionStack,
     /// How many moves from the root the match is drawn.
@@ -98,7 +93,7 @@ impl Search<'_, '_> {
         // A race is followed past the horizon for as long as a piece is about to escape.
         let threatened = board.runners(1 - board.side()) != 0;
         if depth <= 0 && !threatened || node.ply >= MAX_PLY {
-            return self.evaluator.evaluate(board);
+            return self.evaluate(board);
         }
         // No win from here can be quicker than one that is already known, nor any loss.
         if alpha >= WIN - ply - 1 {
@@ -107,6 +102,17 @@ impl Search<'_, '_> {
             return beta;
         }
         self.expand(node, depth.max(1), alpha, beta)
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, board: &Board) -> i32 {
+        self.own.evaluator.evaluate(board) + self.own.corrections.of(board)
+    }
+
+    #[inline(always)]
+    fn evaluate_for(&mut self, side: usize, board: &Board) -> i32 {
+        let evaluation = self.evaluate(board);
+        if board.side() == side { evaluation } else { -evaluation }
     }
 
     fn expand(&mut self, node: Node, mut depth: i32, alpha: i32, beta: i32) -> i32 {
@@ -120,7 +126,7 @@ impl Search<'_, '_> {
         let known = entry.map(|entry| (entry, from_root(entry.score.into(), ply)));
         if let Some((entry, score)) = known
             && narrow
-            && (i32::from(entry.depth) >= depth
+            && (entry.depth >= whole_moves(depth)
                 || score.abs() > DECIDED && (score > 0) == (score >= beta))
             && if score >= beta { entry.at_least } else { entry.at_most }
         {
@@ -129,79 +135,129 @@ impl Search<'_, '_> {
 
         let threatened = board.runners(1 - board.side()) != 0;
         let may_prune = narrow && !threatened && beta.abs() < MAX_EVALUATION;
-        let mut hope = None;
-        if may_prune && depth <= FUTILE_DEPTH {
-            let mut guess = self.evaluator.evaluate(board);
+        let evaluation = may_prune.then(|| self.evaluate(board));
+        if let Some(mut guess) = evaluation {
             if let Some((entry, score)) = known
                 && if score > guess { entry.at_least } else { entry.at_most }
             {
                 guess = score;
             }
-            if guess - LEAD_MARGIN - LEAD_MARGIN_A_MOVE * depth >= beta && guess < DECIDED {
-                return (guess + beta) / 2;
-            }
-            hope = Some(guess + HOPE_MARGIN + HOPE_MARGIN_A_MOVE * depth);
-        }
-        if hope.is_some_and(|hope| hope <= alpha) {
-            depth -= 1;
-            if depth == 0 {
-                return hope.unwrap_or(alpha);
+            if guess.abs() < DECIDED {
+                match self.judge_early(node, depth, guess, beta) {
+                    Break(score) => return score,
+                    Continue(left) => depth = left,
+                }
             }
         }
         let first = entry.map(|entry| entry.best).filter(|step| steps >> step & 1 == 1);
         if first.is_none() && depth >= UNKNOWN_DEPTH {
-            depth -= 1;
+            depth = (depth - UNKNOWN_REDUCTION).max(1);
         }
 
         self.repetitions.push(board.hash());
         let (score, best) = self.best_step(node, steps, first, depth, (alpha, beta), may_prune);
         self.repetitions.pop();
-        if !self.counter.is_spent {
-            let entry = Entry {
-                score: from_root(score, -ply) as i16,
-                depth: depth as u8,
-                at_least: score > alpha,
-                at_most: score < beta,
-                best: best.or(first).unwrap_or(NO_STEP),
-            };
-            self.table.put(board.hash(), entry);
+        if self.counter.is_spent {
+            return score;
         }
+        if let Some(evaluation) = evaluation
+            && score.abs() < MAX_EVALUATION
+            && (score >= beta) == (score > evaluation)
+        {
+            self.own.corrections.learn(board, score - evaluation, depth);
+        }
+        let entry = Entry {
+            score: from_root(score, -ply) as i16,
+            depth: whole_moves(depth),
+            at_least: score > alpha,
+            at_most: score < beta,
+            best: best.or(first).unwrap_or(NO_STEP),
+        };
+        self.table.put(board.hash(), entry);
         score
     }
 
-    /// Tries `first` and then the rest of `steps`. Gives the best score, and its step if that
-    /// beats `alpha`.
-    #[inline]
+    /// The score of a position that is guessed to be far from a window just below `beta`, or else
+    /// the depth that it deserves.
+    #[inline(always)]
+    fn judge_early(
+        &mut self,
+        node: Node,
+        depth: i32,
+        guess: i32,
+        beta: i32,
+    ) -> ControlFlow<i32, i32> {
+        let lead = guess - beta;
+        if depth <= FUTILE_DEPTH {
+            let hope = HOPE_MARGIN + HOPE_MARGIN_A_MOVE * depth / MOVE;
+            if lead >= LEAD_MARGIN + LEAD_MARGIN_A_MOVE * depth / MOVE {
+                return Break((guess + beta) / 2);
+            } else if -lead > hope {
+                let left = depth - HOPELESS_REDUCTION;
+                return if left > 0 { Continue(left) } else { Break(guess + hope) };
+            }
+        } else if depth >= PROBED_DEPTH && (lead >= PROBED_LEAD || -lead >= PROBED_DEFICIT) {
+            let margin = if lead > 0 { PROBE_MARGIN_ABOVE } else { -PROBE_MARGIN_BELOW };
+            let shallow = (depth * PROBE_PART / 64 - PROBE_REDUCTION).max(1);
+            let score = self.expand(node, shallow, beta + margin - 1, beta + margin);
+            if (score >= beta + margin) == (lead > 0) {
+                return Break(if score.abs() > DECIDED { score } else { score - margin });
+            }
+        }
+        Continue(depth)
+    }
+
+    /// Tries `first` and then the rest of `steps`, or if it `may_prune` only the likely
+    /// ones. Gives the best score, and its step if that beats `alpha`.
+    #[inline(always)]
     fn best_step(
         &mut self,
         Node { board, ply }: Node,
         steps: u32,
-        mut first: Option<Step>,
+        first: Option<Step>,
         depth: i32,
         (mut alpha, beta): (i32, i32),
         may_prune: bool,
     ) -> (i32, Option<Step>) {
-        let narrow = beta - alpha == 1;
         let in_flight = self.in_flight.filter(|_| depth >= SHARED_DEPTH);
-        let most = STEPS_TRIED + MORE_STEPS_TRIED * depth * depth / 2;
+        let most_steps = STEPS_TRIED + MORE_STEPS_TRIED * depth * depth / 4096;
+        let max_gap = if may_prune { MAX_GAP + MAX_GAP_FOR_DEPTH * depth / 64 } else { i32::MAX };
         // A forced move costs no depth, as long as the line is short enough to end.
-        let is_free = steps.is_power_of_two() && ply < MAX_PLY / 2 && depth >= 2;
-        let (mut best, mut best_step, mut tried) = (-WIN, None, 0_u32);
-        let (mut queue, mut put_off, mut numbers) = (None, 0_u32, [0_u8; 20]);
+        let is_forced = steps.is_power_of_two();
+        let is_free = is_forced && ply < MAX_PLY / 2 && depth >= 2 * MOVE;
+        let below = if is_free { depth } else { depth_after(board, depth) };
+
+        let (mut best, mut best_step) = (-WIN, None);
+        let (mut queue, mut gaps) = (Queue::default(), [0; 20]);
+        let (mut unqueued, mut put_off, mut numbers) = (steps, 0_u32, [0_u8; 20]);
+        if let Some(step) = if is_forced { members(steps).next() } else { first } {
+            queue.push(step, 0);
+            unqueued ^= 1 << step;
+        }
         for number in 0.. {
-            let fresh = match may_prune && best > -DECIDED && number >= most {
-                true => None,
-                false => first.take().or_else(|| {
-                    queue.get_or_insert_with(|| self.queue(board, steps & !tried, depth)).pop()
-                }),
-            };
+            // No step is passed over until one has been found that does not lose.
+            let prunes = may_prune && best > -DECIDED;
+            let mut fresh = None;
+            if !prunes || number < most_steps {
+                if queue.is_empty() && unqueued != 0 {
+                    gaps = self.own.evaluator.gaps(board, steps);
+                    let is_likely = |step: usize| i32::from(gaps[step]) <= max_gap;
+                    let likely = (0..20).fold(0, |all, it| all | u32::from(is_likely(it)) << it);
+                    let next =
+                        if prunes || unqueued & likely != 0 { unqueued & likely } else { unqueued };
+                    self.enqueue(&mut queue, board, next, &gaps, depth);
+                    unqueued = if prunes { 0 } else { unqueued ^ next };
+                }
+                fresh = queue.pop();
+            }
             let Some(step) = fresh.or_else(|| members(put_off).next()) else { break };
             match fresh {
                 Some(_) => numbers[usize::from(step)] = number as u8,
                 None => put_off ^= 1 << step,
             }
             let after = board.after(step);
-            if depth > 1 {
+            self.own.evaluator.prefetch(after.hash());
+            if below > 0 {
                 self.table.prefetch(after.hash());
             }
             let in_flight = in_flight.filter(|_| number > 0 && fresh.is_some());
@@ -211,8 +267,16 @@ impl Search<'_, '_> {
             }
             let (side, child) = (board.side(), Node { board: &after, ply: ply + 1 });
             let score = match numbers[usize::from(step)] {
-                0 => self.score_for(side, child, depth - i32::from(!is_free), alpha, beta),
-                late => self.score_later(side, child, depth, late.into(), (alpha, beta, narrow)),
+                0 => self.score_for(side, child, below, alpha, beta),
+                late => {
+                    let mut reduction = 0;
+                    if below > 0 {
+                        let deficit = alpha - self.evaluate_for(side, &after);
+                        let gap = gaps[usize::from(step)].into();
+                        reduction = late_reduction(board, depth, late.into(), gap, deficit);
+                    }
+                    self.score_later(side, child, below, reduction, (alpha, beta))
+                }
             };
             in_flight.inspect(|in_flight| in_flight.leave(after.hash()));
             if self.counter.is_spent {
@@ -223,60 +287,52 @@ impl Search<'_, '_> {
                 (alpha, best_step) = (score, Some(step));
             }
             if score >= beta {
-                let bonus = (64 * depth).min(1024);
-                self.heuristic.reward(board, step, bonus);
-                members(tried).for_each(|step| self.heuristic.reward(board, step, -bonus));
                 break;
             }
-            tried |= 1 << step;
         }
         (best, best_step)
     }
 
-    /// The score of a step that has `before` others ahead of it, for the side that makes it. It is
-    /// searched less deep, and only to see if it beats `alpha`, until it has done that.
-    #[inline]
+    /// The score of a step after the first, for the side that makes it. It is searched less deep,
+    /// and only to see if it beats `alpha`, until it has done that.
+    #[inline(always)]
     fn score_later(
         &mut self,
         side: usize,
         child: Node,
         depth: i32,
-        before: i32,
-        (alpha, beta, narrow): (i32, i32, bool),
+        reduction: i32,
+        (alpha, beta): (i32, i32),
     ) -> i32 {
-        let mut sixteenths = 0;
-        if depth >= REDUCED_DEPTH {
-            sixteenths = REDUCTION + log(depth) * log(before + 1) * REDUCTION_FOR_LATENESS / 256;
-            sixteenths -= if narrow { 0 } else { REDUCTION_OFF_MAIN_LINE };
-        }
-        if depth >= EVALUATED_DEPTH {
-            let deficit = alpha - self.evaluator.evaluate_for(side, child.board);
-            sixteenths += (deficit * REDUCTION_FOR_DEFICIT / 256).clamp(-MOST_RELIEF, MOST_PENALTY);
-        }
-        let (below, reduction) = (depth - 1, (sixteenths / 16).clamp(0, depth - 1));
-        let mut score = self.score_for(side, child, below - reduction, alpha, alpha + 1);
-        if score > alpha && reduction > 0 {
-            score = self.score_for(side, child, below, alpha, alpha + 1);
+        let mut score = self.score_for(side, child, depth - reduction, alpha, alpha + 1);
+        if score > alpha && reduction > MOVE / 3 {
+            score = self.score_for(side, child, depth, alpha, alpha + 1);
         }
         if score > alpha && score < beta {
-            score = self.score_for(side, child, below, alpha, beta);
+            score = self.score_for(side, child, depth, alpha, beta);
         }
         score
     }
 
-    /// Orders steps by the history heuristic, and where the depth repays it, by the
+    /// Orders steps by the policy, and where the depth repays it, by the
     /// evaluations of the positions after them, which are kept.
-    #[inline]
-    fn queue(&mut self, board: &Board, steps: u32, depth: i32) -> Queue {
-        let mut queue = Queue::default();
+    #[inline(always)]
+    fn enqueue(
+        &mut self,
+        queue: &mut Queue,
+        board: &Board,
+        steps: u32,
+        gaps: &[u8; 20],
+        depth: i32,
+    ) {
         for step in members(steps) {
-            let mut urgency = self.heuristic.of(board, step);
+            let mut urgency = -128 * i32::from(gaps[usize::from(step)]);
             if depth >= EVALUATED_DEPTH {
-                urgency += 64 * self.evaluator.evaluate_for(board.side(), &board.after(step));
+                urgency +=
+                    ORDER_BY_EVALUATION * self.evaluate_for(board.side(), &board.after(step));
             }
             queue.push(step, urgency);
         }
-        queue
     }
 }
 
@@ -284,11 +340,4 @@ impl Search<'_, '_> {
 #[inline]
 fn from_root(score: i32, ply: i32) -> i32 {
     if score.abs() > DECIDED { score - score.signum() * ply } else { score }
-}
-
-/// Sixteen times the logarithm to base 2, by straight lines between the powers of two.
-#[inline]
-fn log(number: i32) -> i32 {
-    let whole = number.ilog2().cast_signed();
-    16 * whole + ((16 * number) >> whole) - 16
 }

@@ -10,7 +10,7 @@ use crate::memory_hints::prefetch;
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub score: i16,
-    /// From 1 to 127.
+    /// In moves, from 1 to 127.
     pub depth: u8,
     /// Whether the true score is at least `score`.
     pub at_least: bool,

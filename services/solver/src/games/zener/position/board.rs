@@ -96,6 +96,18 @@ impl Board {
         (self.below >> (4 * piece)) as u8 & 15
     }
 
+    /// The squares of both pieces of a shape, as one number.
+    #[inline]
+    pub(crate) fn twins(&self, shape: usize) -> u64 {
+        self.squares >> (6 * shape) & (63 << 30 | 63)
+    }
+
+    /// What lies on what, as one number.
+    #[inline]
+    pub(crate) fn stacks(&self) -> u64 {
+        self.below
+    }
+
     /// The side to move: 0 for White, 1 for Black.
     #[inline]
     pub fn side(&self) -> usize {
@@ -191,7 +203,7 @@ impl Board {
     /// Those of `steps` after which the opponent cannot escape in its next turn, repetition
     /// aside. Only covering stops a piece on the far row, and the last chance is the free move.
     #[inline]
-    pub(crate) fn parries(&self, steps: u32) -> u32 {
+    pub fn parries(&self, steps: u32) -> u32 {
         let runners = self.runners(1 - self.side());
         if runners == 0 || self.is_responding() {
             return steps;

@@ -8,10 +8,10 @@ use super::lower_bound::soonest;
 use super::proof_table::{Fact, Key, MAX_MOVES, ProofTable};
 use crate::games::zener::evaluation::network::{Network, ONE};
 use crate::games::zener::limit::{Limit, NodeCounter};
-use crate::games::zener::order::Queue;
 use crate::games::zener::position::board::{Board, Step};
 use crate::games::zener::position::history::{MatchHistory, RepetitionStack};
 use crate::games::zener::position::squares::{members, rank};
+use crate::games::zener::queue::Queue;
 
 /// With fewer moves to go than this, ordering by evaluation pays only an attacker with a lead.
 const MOVES_FOR_EVALUATION: u8 = 14;
