@@ -132,6 +132,9 @@ while True:
     assert_eq!(moves(&records[0])[..3], ["0", "STEAL", "0"]);
     let run = folder.agon("check ./connect4_steal.py cg.py");
     assert!((run.stdout + &run.stderr).contains("try text:cg.py"));
+    let run = folder.agon("check connect4 cg.py");
+    let said = run.stdout + &run.stderr;
+    assert!(said.contains("invalid literal") && !said.contains("text:"), "{said}");
 }
 
 #[test]

@@ -56,7 +56,7 @@ impl Gtp {
         text.trim_end().into()
     }
 
-    /// GTP has only whole seconds, so times are rounded down.
+    /// GTP has only whole seconds, so times are rounded down. Here 0 would mean no limit.
     fn time_settings(&self) -> Option<String> {
         let seconds = |time| from_proto(time).as_secs();
         match (self.limits.clock.and_then(|clock| clock.base), self.limits.move_time) {
@@ -93,10 +93,8 @@ impl Talk for Gtp {
         let side = colour.to_lowercase();
         if let Some(left) = turn.clock_left.or(turn.time_left) {
             let stones = u8::from(turn.clock_left.is_none());
-            commands.push((
-                format!("time_left {side} {} {stones}", from_proto(left).as_secs().max(1)),
-                true,
-            ));
+            commands
+                .push((format!("time_left {side} {} {stones}", from_proto(left).as_secs()), true));
         }
         commands
             .push((format!("{} {side}", if self.cleans_up { CLEANUP } else { "genmove" }), false));
@@ -148,5 +146,27 @@ impl Talk for Gtp {
 
     fn farewell(&self) -> &'static str {
         "quit\n"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use agon_proto::time::to_proto;
+    use agon_proto::v1::{ProgramView, View, view};
+
+    use super::*;
+
+    #[test]
+    fn an_engine_is_never_told_of_more_time_than_it_has() {
+        let json = r#"{"gtp": {"size": 9, "komi": 7.5, "colour": "B", "moves": []}}"#.into();
+        let game = Some(view::Game::Program(ProgramView { json, ..Default::default() }));
+        let mut turn = Turn { view: Some(View { game }), ..Turn::default() };
+        for (left, told) in [(400, "time_left b 0 0"), (2900, "time_left b 2 0")] {
+            turn.clock_left = Some(to_proto(Duration::from_millis(left)));
+            let request = Gtp::default().request(&mut turn).ok().unwrap_or_default();
+            assert!(request.contains(told), "{request}");
+        }
     }
 }

@@ -118,13 +118,11 @@ pub fn other_protocol(turn: &Turn, output: &str, log: &str) -> Option<&'static s
         Some("uci:")
     } else {
         // Failing that, one that answers in anything but JSON may speak what this game offers.
-        let view = super::program_view(turn)
-            .filter(|_| !output.trim().is_empty() && !output.contains('{'));
-        let offered = view.and_then(|view| {
-            let engines = [("\"uci\": {", "uci:"), ("\"gtp\": {", "gtp:")];
-            let engine = engines.into_iter().find(|(key, _)| view.json.contains(key));
-            engine.map(|(_, prefix)| prefix).or((!view.text.is_empty()).then_some("text:"))
-        });
-        offered.or(says(&wants_numbers).then_some("text:"))
+        let view = super::program_view(turn)?;
+        let has_answered = !output.trim().is_empty() && !output.contains('{');
+        let engines = [("\"uci\": {", "uci:"), ("\"gtp\": {", "gtp:")];
+        let engine = engines.into_iter().find(|(key, _)| has_answered && view.json.contains(key));
+        let is_text = !view.text.is_empty() && (has_answered || says(&wants_numbers));
+        engine.map(|(_, prefix)| prefix).or(is_text.then_some("text:"))
     }
 }
