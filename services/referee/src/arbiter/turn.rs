@@ -125,18 +125,19 @@ impl Arbiter {
             legal_moves: self.step.legal_moves.clone(),
             legal_moves_are_examples: self.step.legal_moves_are_examples,
         };
+        if self.step.others.is_empty() {
+            // Joining would move each seat's large future to the heap, at every move of most games.
+            let seat = first.seat as usize;
+            let mut answers: Vec<_> = seats.iter().map(|_| None).collect();
+            if let Some(turn) = self.turn_for(first) {
+                answers[seat] = Some(seats[seat].ask(turn).await?.into());
+            }
+            return Ok(answers);
+        }
         let mut turns = vec![None; seats.len()];
         for mover in std::iter::once(first).chain(self.step.others.clone()) {
             let seat = mover.seat as usize;
-            turns[seat] = (!self.forfeited[seat]).then(|| Turn {
-                number: self.record.moves.len() as u32 + 1,
-                view: mover.view,
-                legal_moves: mover.legal_moves,
-                legal_moves_are_examples: mover.legal_moves_are_examples,
-                moves: self.news(seat),
-                position: self.searches[seat].then(|| self.record.opening(usize::MAX)),
-                ..Turn::default()
-            });
+            turns[seat] = self.turn_for(mover);
         }
         let ask = async |(seat, turn): (&mut Seat, Option<Turn>)| match turn {
             Some(turn) => seat.ask(turn).await.map(|response| Some(response.into())),
@@ -144,6 +145,20 @@ impl Arbiter {
         };
         let asking: Vec<_> = seats.iter_mut().zip(turns).map(ask).collect();
         try_join_all(asking).await
+    }
+
+    /// What a seat that is to move is sent, unless it has forfeited.
+    fn turn_for(&mut self, mover: SeatTurn) -> Option<Turn> {
+        let seat = mover.seat as usize;
+        (!self.forfeited[seat]).then(|| Turn {
+            number: self.record.moves.len() as u32 + 1,
+            view: mover.view,
+            legal_moves: mover.legal_moves,
+            legal_moves_are_examples: mover.legal_moves_are_examples,
+            moves: self.news(seat),
+            position: self.searches[seat].then(|| self.record.opening(usize::MAX)),
+            ..Turn::default()
+        })
     }
 
     /// Makes a random move for a seat that has forfeited, and that a game program cannot take out.
