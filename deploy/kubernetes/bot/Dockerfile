@@ -1,6 +1,6 @@
 # A bot in an image of its own, which may hold anything. From the root of the checkout:
-#   docker build -f deploy/kubernetes/bot/Dockerfile -t agon-example-bot:0.1.0 examples/bots/connect4
-ARG AGON_IMAGE=agon:0.1.0
+#   docker build -f deploy/kubernetes/bot/Dockerfile -t agon-example-bot:0.2.0 examples/bots/connect4
+ARG AGON_IMAGE=agon:0.2.0
 ARG BASE_IMAGE=python:3-slim-bookworm
 
 FROM ${AGON_IMAGE} AS agon
