@@ -20,6 +20,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+CHECKOUT = Path(__file__).resolve().parents[2]
 # These two are in tests/e2e/promises.rs as well.
 TOKEN = "the-secret-of-an-old-admin"
 GATEWAY = [f"--bot={name}=lines:picker.py {it}" for it, name in enumerate("abcde", 1)]
@@ -32,10 +33,12 @@ CHECKS = [
     "list --json",
     "token list --json",
     "submissions --json",
+    "settings --json",
+    "games othello --json",
     "replay 1-3 --json",
     "analyze 1-3 --json",
-    *(f"resume {it} --json" for it in range(1, 8)),
-    *(f"export {it}" for it in range(1, 8)),
+    *(f"resume {it} --json" for it in range(1, 11)),
+    *(f"export {it}" for it in range(1, 11)),
     "rate records.jsonl --json",
     "tournament zener.toml --db new.db --json",
     "tournament eleusis.toml --db new.db --json",
@@ -67,18 +70,27 @@ def fill(store: str) -> None:
     agon("tournament zener.toml", AGON_DB=store)
     agon("tournament eleusis.toml", AGON_DB=store)
     agon("sprt connect4 builtin:greedy builtin:random --rounds 3 --seed 3", AGON_DB=store)
+    agon("disqualify 1 =second --reason 'It was copied'", AGON_DB=store)
+    agon("rerun 1 'quitter=lines:picker.py 3'", AGON_DB=store)
     agon("analyze 1-3 --nodes 500", AGON_DB=store)
     Path("records.jsonl").write_text(agon("export 1", AGON_DB=store))
     with serving(AGON_DB=store, AGON_ADMIN_TOKEN=TOKEN) as admin:
         ada = admin | {"AGON_TOKEN": agon("token create ada", **admin).strip()}
+        agon("tournament connect4 gateway:a --format ladder --rounds 2 --detach", **admin)
         agon("submit connect4 ada=lines:picker.py", **ada)
+        agon("challenge 4 ada a", **ada)
         agon("finish 4", **admin)
+        agon("settings --names 7", **admin)
+        agon(f"games add {CHECKOUT / 'examples/games/othello.py'}", **admin)
+        agon("tournament othello a=builtin:random b=builtin:random --seed 4 --rounds 1", **admin)
         bots = " ".join(f"gateway:{name}" for name in "abcde")
-        for seed, terms in enumerate(UNFINISHED, 5):
+        for seed, terms in enumerate(UNFINISHED, 7):
             agon(f"tournament {terms} {bots} --seed {seed} --move-time 60s --detach", **admin)
             while json.loads(agon("standings --json", **admin))["games"] < 2:
                 pass
             assert "is paused" in agon("pause", **admin)
+    Path("params").write_text("stride, int, 3, 1, 9\n")
+    agon("tune connect4 'lines:picker.py {stride}' --params params --rounds 4", AGON_DB=store)
 
 
 def answers(store: str) -> Iterator[dict[str, Any]]:
@@ -89,7 +101,7 @@ def answers(store: str) -> Iterator[dict[str, Any]]:
 
 
 binary, kept, postgres = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3]
-contract = [Path(__file__).resolve().parents[2] / "proto", "-o", kept / "contract.binpb"]
+contract = [CHECKOUT / "proto", "-o", kept / "contract.binpb"]
 subprocess.run(["buf", "build", "--exclude-source-info", *contract], check=True)
 for kind, store in ("sqlite", "agon.db"), ("postgres", postgres):
     with tempfile.TemporaryDirectory() as folder:
