@@ -26,7 +26,7 @@ pub(super) fn late_reduction(
     let reduction = REDUCTION
         + i32::from(board.is_responding()) * REDUCTION_OF_RESPONSE
         + ((for_lateness + for_gap) >> 11)
-        + (for_deficit >> 15).min(MAX_PENALTY).max(-MAX_RELIEF);
+        + (for_deficit >> 15).clamp(-MAX_RELIEF, MAX_PENALTY);
     reduction.max(0)
 }
 

@@ -84,9 +84,8 @@ impl<const N: usize> Rows<N> {
     pub fn sum<V: Vector>(&self, features: [usize; FOR_A_SHAPE]) -> [V; N] {
         let mut sums = [V::zero(); N];
         for feature in features {
-            let row = &self.0[feature];
-            for vector in 0..N {
-                sums[vector] = sums[vector].plus(V::from_bytes(&row.0[vector]));
+            for (sum, weights) in sums.iter_mut().zip(&self.0[feature].0) {
+                *sum = sum.plus(V::from_bytes(weights));
             }
         }
         sums

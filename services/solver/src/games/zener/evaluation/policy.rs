@@ -19,7 +19,7 @@ pub const GAP_ONE: i32 = 32;
 /// A step's direction as its side sees it, from 4 on for a response.
 #[inline(always)]
 pub fn direction(board: &Board, step: usize) -> usize {
-    4 * usize::from(board.is_responding()) + ((step % 4) ^ (step / 2 & board.side()))
+    4 * usize::from(board.is_responding()) + ((step % 4) ^ ((step / 2) & board.side()))
 }
 
 pub(super) struct Policy {
@@ -57,11 +57,11 @@ impl Kernel for PolicyPass<'_> {
                 continue;
             }
             let own = own.minus(whole).rectified();
-            for step in 4 * shape..4 * shape + 4 {
+            for (step, logit) in (4 * shape..).zip(&mut logits[4 * shape..][..4]) {
                 let [first, second] = &policy.directions[direction(board, step)];
                 let products = V::zero().plus_products(own, V::load(first));
                 let products = products.plus_products(shared, V::load(second)).to_long();
-                logits[step] =
+                *logit =
                     products.into_iter().sum::<i32>() >> (ROW_ONE * HEAD_ONE / GAP_ONE).ilog2();
             }
         }

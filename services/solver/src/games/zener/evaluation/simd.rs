@@ -173,12 +173,12 @@ mod x86 {
                 #[inline(always)]
                 fn from_bytes(numbers: &[i8; WIDTH]) -> Self {
                     type Halves = [$half; WIDTH / size_of::<$half>()];
+                    // SAFETY: both are 32 bytes of whole numbers.
+                    let halves = unsafe { transmute::<[i8; WIDTH], Halves>(*numbers) };
                     let mut vector = Self::zero();
-                    for at in 0..vector.0.len() {
-                        // SAFETY: both are 32 bytes of whole numbers, and the type is used only
-                        // where the processor has its instructions.
-                        vector.0[at] =
-                            unsafe { $widen(transmute::<[i8; WIDTH], Halves>(*numbers)[at]) };
+                    for (register, half) in vector.0.iter_mut().zip(halves) {
+                        // SAFETY: the type is used only where the processor has its instructions.
+                        *register = unsafe { $widen(half) };
                     }
                     vector
                 }

@@ -80,14 +80,13 @@ impl Kernel for ValuePass<'_> {
         // From memory a number is spread over a vector for nothing, and from a register slowly.
         let twos = std::hint::black_box(&twos);
 
-        // Each vector has a sum of its own, so that none waits for another.
+        // There are several sums, so that no product waits for the one before.
         let (head, mut sums) =
             (&value.heads[usize::from(board.is_responding())], [V::zero(); VECTORS]);
-        for two in 0..WIDTH / 2 {
-            for vector in 0..VECTORS {
-                let weights = V::load(&head.hidden[vector * WIDTH / 2 + two]);
-                sums[vector] =
-                    sums[vector].plus_products(weights, V::from_long([twos[vector][two]; _]));
+        let twos = twos.as_flattened().as_chunks::<VECTORS>().0;
+        for (twos, weights) in twos.iter().zip(head.hidden.as_chunks::<VECTORS>().0) {
+            for ((sum, two), weights) in sums.iter_mut().zip(twos).zip(weights) {
+                *sum = sum.plus_products(V::load(weights), V::from_long([*two; _]));
             }
         }
         let mut units = head.biases;
