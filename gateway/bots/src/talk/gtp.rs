@@ -159,7 +159,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_engine_is_never_told_of_more_time_than_it_has() {
+    fn the_time_left_is_rounded_down_even_to_nothing() {
         let json = r#"{"gtp": {"size": 9, "komi": 7.5, "colour": "B", "moves": []}}"#.into();
         let game = Some(view::Game::Program(ProgramView { json, ..Default::default() }));
         let mut turn = Turn { view: Some(View { game }), ..Turn::default() };

@@ -1,5 +1,5 @@
-//! Learns Zener's evaluation and policy from self-play, going on from the embedded weights, or with `--afresh`
-//! from random ones.
+//! Learns Zener's network from self-play, going on from the embedded weights, or
+//! with `--afresh` from random ones.
 //!
 //! ```text
 //! RUSTFLAGS=-Ctarget-cpu=native cargo run --release --example zener_train -- FOLDER GENERATIONS [EPOCHS] [--afresh]

@@ -56,7 +56,8 @@ impl Model {
         numbers.all(|number| saved.next().map(|it| *number = it).is_some()) && saved.len() == 0
     }
 
-    /// The value's mean squared error and the policy's cross-entropy, in words.
+    /// The value's mean squared error and the policy's cross-entropy, in words. The second counts
+    /// as 0 where there was no choice that mattered.
     pub fn losses(&mut self, lessons: &[Lesson]) -> String {
         let (value, policy) = (self.value.loss(lessons), self.policy.loss(lessons));
         format!("squared error {value:.5}, policy's loss {policy:.4}")

@@ -138,6 +138,25 @@ impl Valuation<'_> {
         }
     }
 
+    /// What the steps' proofs show of a position that has none of its own.
+    fn proof_from_steps(&self) -> Option<Proof> {
+        let (position, steps) = self.questions.split_first()?;
+        let proofs = || steps.iter().filter_map(|step| step.proof.as_ref());
+        let are_all_proven = proofs().count() == steps.len();
+        let wins = || proofs().filter(|proof| proof.winner == self.task.board.side());
+        let (best, at_least) = match wins().min_by_key(|proof| proof.at_most) {
+            _ if position.proof.is_some() => return None,
+            Some(best) if are_all_proven => (best, wins().map(|proof| proof.at_least).min()?),
+            Some(best) => (best, 1),
+            None if are_all_proven => {
+                let longest = proofs().map(|proof| proof.at_least).max()?;
+                (proofs().max_by_key(|proof| proof.at_most)?, longest)
+            }
+            None => return None,
+        };
+        Some(Proof { at_least, ..best.clone() })
+    }
+
     fn findings(&self, result: &SearchResult, nodes: u64) -> Findings {
         let assessment = |question: &Question| match (&question.proof, question.step) {
             (Some(proof), _) => Assessment::Won(proof.clone()),
@@ -149,7 +168,7 @@ impl Valuation<'_> {
         };
         let (position, steps) = (assessment(&self.questions[0]), &self.questions[1..]);
         Findings {
-            position,
+            position: self.proof_from_steps().map_or(position, Assessment::Won),
             steps: steps.iter().map(assessment).collect(),
             depth: result.depth,
             nodes,

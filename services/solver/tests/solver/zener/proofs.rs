@@ -164,3 +164,24 @@ fn a_response_in_mirror_image_can_turn_a_win_into_a_loss() {
         assert_eq!(Exhaustive::default().quickest(&next, winner, 7), Some(moves));
     }
 }
+
+#[test]
+fn a_position_is_proven_with_true_bounds_as_soon_as_one_of_its_steps_is_proven_to_win() {
+    let mut checked = 0;
+    for (position, nodes) in endings(24, 5).flat_map(|it| [(it, 1), (it, 60)]) {
+        let found = findings(&position, &MatchHistory::default(), true, nodes);
+        let wins = |it: &Assessment| match it {
+            Assessment::Won(proof) => Side::ALL[proof.winner] == position.side(),
+            _ => false,
+        };
+        assert!(wins(&found.position) || !found.steps.iter().any(wins), "{position:?}");
+        if let Assessment::Won(proof) = found.position
+            && proof.at_most <= 7
+        {
+            let quickest = Exhaustive::default().quickest(&position, Side::ALL[proof.winner], 7);
+            assert!((proof.at_least..=proof.at_most).contains(&quickest.unwrap()), "{position:?}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 20, "{checked}");
+}

@@ -294,7 +294,7 @@ impl Search<'_, '_> {
     }
 
     /// The score of a step after the first, for the side that makes it. It is searched less deep,
-    /// and only to see if it beats `alpha`, until it has done that.
+    /// and only to see if it beats `alpha`, until it has done that. A slight reduction stands.
     #[inline(always)]
     fn score_later(
         &mut self,

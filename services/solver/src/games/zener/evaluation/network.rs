@@ -22,7 +22,7 @@ pub const HEAD_ONE: i32 = 64;
 pub const BYTES: usize = value::WEIGHTS + policy::WEIGHTS;
 /// The weights that the trainer made.
 pub static EMBEDDED: &[u8; BYTES] = include_bytes!("weights.bin");
-/// No evaluation is larger.
+/// The network gives no larger evaluation.
 pub(crate) const MAX_EVALUATION: i32 = 4000;
 
 /// A set of weights.
