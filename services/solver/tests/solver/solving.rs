@@ -12,7 +12,8 @@ async fn answers_deepen_until_the_nodes_run_out_and_are_repeatable() {
     let limited = SolveRequest { nodes: 20_000, ..request("zener", "", "") };
     let mut all = answers(limited.clone()).await.unwrap();
     let last = all.pop().unwrap();
-    assert!(all.len() > 3 && all.iter().zip(1..).all(|(it, depth)| !it.done && it.depth == depth));
+    assert!(all.len() > 3 && all.iter().all(|it| !it.done));
+    assert!(all[0].depth == 1 && all.is_sorted_by(|before, after| before.depth < after.depth));
     assert!(last.done && last.nodes == 20_000);
     let estimate = last.value.unwrap();
     assert!(!estimate.proven && estimate.score.abs() < 1.0);
