@@ -91,8 +91,7 @@ impl<const N: usize> Adam<N> {
         for at in 0..N {
             let (weight, gradient) = (&mut self.weights.0[at], &mut self.gradient.0[at]);
             let (momentum, variance) = (&mut momentum[at], &mut variance[at]);
-            let most =
-                if at < self.rows { 127.0 / ROW_ONE as f32 } else { 127.0 / HEAD_ONE as f32 };
+            let most = f32::from(i8::MAX) / one(at, self.rows);
             // The constants keep an unused weight's numbers from going subnormal, and slow, and a
             // rare feature from learning as much from one lesson as others do from many.
             *momentum = 0.9 * *momentum + 0.1 * *gradient + 1e-20;

@@ -196,7 +196,7 @@ impl Search<'_, '_> {
                 let left = depth - HOPELESS_REDUCTION;
                 return if left > 0 { Continue(left) } else { Break(guess + hope) };
             }
-        } else if depth >= PROBED_DEPTH && (lead >= PROBED_LEAD || -lead >= PROBED_DEFICIT) {
+        } else if lead >= PROBED_LEAD || -lead >= PROBED_DEFICIT {
             let margin = if lead > 0 { PROBE_MARGIN_ABOVE } else { -PROBE_MARGIN_BELOW };
             let shallow = (depth * PROBE_PART / 64 - PROBE_REDUCTION).max(1);
             let score = self.expand(node, shallow, beta + margin - 1, beta + margin);

@@ -16,9 +16,8 @@ pub(super) const HOPE_MARGIN: i32 = 541;
 pub(super) const HOPE_MARGIN_A_MOVE: i32 = 39;
 pub(super) const HOPELESS_REDUCTION: i32 = 31;
 
-/// From this depth, a position whose evaluation is so far from the window is first probed: searched
+/// Past that depth, a position whose evaluation is so far from the window is first probed: searched
 /// to a part of its depth, in 64ths, less a constant, to see if it stays the next margin away.
-pub(super) const PROBED_DEPTH: i32 = 93;
 pub(super) const PROBED_LEAD: i32 = 261;
 pub(super) const PROBE_MARGIN_ABOVE: i32 = 88;
 pub(super) const PROBED_DEFICIT: i32 = 371;

@@ -14,15 +14,19 @@ const VALUE_BITS: u32 = 13;
 pub(crate) struct CachedEvaluator<'a> {
     network: &'a Network,
     evaluations: Box<[i32]>,
-    /// Four bytes of the hash, and the gaps.
-    gaps: Box<[[u8; 24]]>,
+    /// A part of the hash, and the gaps.
+    gaps: Box<[(u32, [u8; 20])]>,
 }
 
 impl<'a> CachedEvaluator<'a> {
     /// Caches in proportion to a transposition table's size.
     pub fn new(network: &'a Network, table_bytes: usize) -> Self {
         let count = (table_bytes / 8).clamp(1 << 10, MAX_EVALUATIONS).next_power_of_two();
-        Self { network, evaluations: vec![0; count].into(), gaps: vec![[0; _]; count / 8].into() }
+        Self {
+            network,
+            evaluations: vec![0; count].into(),
+            gaps: vec![(0, [0; _]); count / 8].into(),
+        }
     }
 
     /// The evaluation for the side to move.
@@ -41,10 +45,10 @@ impl<'a> CachedEvaluator<'a> {
     /// [`Network::gaps`], where a position's `steps` are always the same.
     #[inline(always)]
     pub fn gaps(&mut self, board: &Board, steps: u32) -> [u8; 20] {
-        let (hash, check) = (board.hash(), ((board.hash() >> 32) as u32).to_le_bytes());
-        let [a, b, c, d, gaps @ ..] = &mut self.gaps[place(hash, &self.gaps)];
-        if [*a, *b, *c, *d] != check {
-            ([*a, *b, *c, *d], *gaps) = (check, self.network.gaps(board, steps));
+        let (hash, check) = (board.hash(), (board.hash() >> 32) as u32);
+        let (kept, gaps) = &mut self.gaps[place(hash, &self.gaps)];
+        if *kept != check {
+            (*kept, *gaps) = (check, self.network.gaps(board, steps));
         }
         *gaps
     }
