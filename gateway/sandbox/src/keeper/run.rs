@@ -80,6 +80,9 @@ impl<'a> Watch<'a> {
             self.launcher.start(run, &self.streams)?;
         }
         let mut event = self.wait(run.has_turns)?;
+        if matches!(event, Event::Launcher(Launched::Waited { left_processes: false, .. })) {
+            self.tree.note_empty();
+        }
         let elapsed = self.stop_timer().unwrap_or_default();
         if run.time_limit.is_some_and(|limit| elapsed > limit)
             && matches!(event, Event::Launcher(_))

@@ -67,6 +67,11 @@ impl Tree {
         self.room = spec.processes.min(spec.threads).saturating_sub(1);
     }
 
+    /// Notes that all of a run's processes have ended, so that none is looked for.
+    pub fn note_empty(&mut self) {
+        self.known = Some(Vec::new());
+    }
+
     /// Notes a new process or thread, and says whether the tree is still within its limits.
     pub fn may_fork(&mut self, spec: &Spec, launcher: Pid) -> bool {
         self.known = None;

@@ -128,7 +128,9 @@ def main() -> None:
             "own_packages": own_packages,
             "own": own,
         }
-        call = ast.parse("exec({!r}, {!r})".format(server, {"SETTINGS": settings})).body[0]
+        # Given text, `exec` would keep the syntax tree until it returned, for each fork to free.
+        serve = f"exec(compile({server!r}, {INLINE!r}, 'exec'), {{'SETTINGS': {settings!r}}})"
+        call = ast.parse(serve).body[0]
         top = sum(map(is_preamble, tree.body)) + (ast.get_docstring(tree) is not None)
         tree.body.insert(top, call)
         code = compile(tree, name, "exec", dont_inherit=True)
