@@ -128,8 +128,9 @@ def main() -> None:
             "own_packages": own_packages,
             "own": own,
         }
-        # Given text, `exec` would keep the syntax tree until it returned, for each fork to free.
-        serve = f"exec(compile({server!r}, {INLINE!r}, 'exec'), {{'SETTINGS': {settings!r}}})"
+        # Compiled in the launcher, it would leave more memory for each fork to map and to free.
+        loop = marshal.dumps(compile(server, INLINE, "exec", dont_inherit=True))
+        serve = f"exec(__import__('marshal').loads({loop!r}), {{'SETTINGS': {settings!r}}})"
         call = ast.parse(serve).body[0]
         top = sum(map(is_preamble, tree.body)) + (ast.get_docstring(tree) is not None)
         tree.body.insert(top, call)

@@ -198,8 +198,8 @@ atexit.register(shorten_exit)
 load_ahead(os.path.dirname(os.path.realpath(script)))
 inherited = {name: it for name, it in sys.modules.items() if name not in KEPT}
 flush_c = inherited["ctypes"].CDLL(None).fflush if "ctypes" in inherited else None
-# To free this code, a fork would have to copy every page that holds a part of it.
-own_code = sys._getframe().f_code
+# To free this code and the script's, a fork would have to copy every page that holds a part of them.
+codes = sys._getframe().f_code, sys._getframe(1).f_code
 gc.freeze()
 tell(b'"Ready"')
 while child := os.fork():
