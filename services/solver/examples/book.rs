@@ -1,204 +1,155 @@
 //! Makes the Connect Four opening book, or goes on with one that was stopped or killed.
 //!
 //! ```text
-//! cargo run --release -p agon-solver --example book -- FOLDER MOVES [--threads N] [--bytes N] [--afresh]
-//! cp FOLDER/book.txt services/solver/src/games/connect4/
+//! cargo run --release -p agon-solver --example book -- FOLDER MOVES [THREADS]
+//! cp FOLDER/book.bin services/solver/src/games/connect4/
 //! ```
 //!
-//! It solves every position of up to MOVES moves, and the first player's winning moves against
-//! every reply for as long as those are costly. All that it has solved is kept in the folder, and
-//! unless `--afresh` is given that begins with the embedded book.
-//!
-//! The book gets the winning strategy, and then the positions that save the most search, until it is
-//! full. A position saves its nodes times the chance that it is asked for. Every number of moves is
-//! taken to be as likely as any other, and so is every position that has that many.
+//! It solves every position of MOVES moves, and works out the earlier ones from those. Then it adds
+//! the first player's winning moves against every reply, for as long as those are costly.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
+use agon_games::Duel;
 use agon_games::connect4::{Column, Position, Size};
-use agon_games::{Duel, Notation};
 use agon_solver::checkpoint;
 use agon_solver::games::connect4::{Book, Bounds, Entry, Prover, Tables};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: book FOLDER MOVES [--threads N] [--bytes N] [--afresh]";
-/// The book is part of every binary.
-const MAX_BYTES: usize = 2_000_000;
-/// The strategy goes on from every position of up to this many moves, or of a greater cost than this.
-const STRATEGY: (usize, u64) = (4, 100);
-/// About how many times as many positions there are with each move more.
-const GROWTH: f64 = 3.5;
-const LARGE_TABLE_BYTES: usize = 1 << 30;
+/// With more, the book would be too large for its format.
+const MAX_MOVES: usize = 11;
+/// The strategy goes on from a position that takes more nodes than this.
+const COSTLY: u64 = 100_000;
+/// Early positions have much of their trees in common, so one large table serves them all.
+const LARGE_TABLE_BYTES: usize = 2 << 30;
 const SAVE_EVERY: Duration = Duration::from_secs(60);
 
-struct Maker {
-    folder: PathBuf,
-    solved: Book,
-    /// The positions of the winning strategy, and those that every book has.
-    needed: HashSet<Position>,
-    tables: Tables,
-    threads: usize,
-    bytes: usize,
-    saved: Instant,
-}
-
 fn main() -> Result<()> {
-    Ok(make().map_err(|error| error.to_string())?)
-}
-
-fn make() -> Result<()> {
-    let mut arguments = std::env::args().skip(1);
-    let mut maker = Maker {
-        folder: arguments.next().ok_or(USAGE)?.into(),
-        solved: Book::embedded(),
-        needed: HashSet::new(),
-        // Early positions have much of their trees in common, so one large table serves them all.
-        tables: Tables::new(LARGE_TABLE_BYTES),
-        threads: std::thread::available_parallelism()?.get(),
-        bytes: MAX_BYTES,
-        saved: Instant::now(),
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (folder, moves, threads) = match &arguments[..] {
+        [folder, moves] => (folder, moves, std::thread::available_parallelism()?.get()),
+        [folder, moves, threads] => (folder, moves, threads.parse()?),
+        _ => return Err("usage: book FOLDER MOVES [THREADS]".into()),
     };
-    let moves: usize = arguments.next().ok_or(USAGE)?.parse()?;
-    while let Some(flag) = arguments.next() {
-        match flag.as_str() {
-            "--threads" => maker.threads = arguments.next().ok_or(USAGE)?.parse()?,
-            "--bytes" => maker.bytes = arguments.next().ok_or(USAGE)?.parse()?,
-            "--afresh" => maker.solved = Book::default(),
-            _ => return Err(USAGE.into()),
+    Ok(make(Path::new(folder), moves.parse()?, threads).map_err(|error| error.to_string())?)
+}
+
+fn make(folder: &Path, moves: usize, threads: usize) -> Result<()> {
+    if moves > MAX_MOVES {
+        return Err(format!("a book holds every position of at most {MAX_MOVES} moves").into());
+    }
+    let _lock = checkpoint::lock(folder)?;
+    let start = Position::start(Size::default());
+    let mut levels = vec![vec![start.clone()]];
+    for number in 0..moves {
+        levels.push(next_level(&levels[number]));
+    }
+
+    let tables = Tables::new(LARGE_TABLE_BYTES);
+    let work = folder.join(format!("solved-{moves}.bin"));
+    let mut entries = solve_all(&levels[moves], &work, &tables, threads)?;
+    for level in levels[..moves].iter().rev() {
+        let later = Book::new(&entries).ok_or("the book is too large")?;
+        for position in level {
+            entries.insert(position.clone(), best_of(position, &later, &tables)?);
         }
     }
-    let _lock = checkpoint::lock(&maker.folder)?;
-    if let Some(bytes) = checkpoint::read(&maker.folder.join("solved.bin"))? {
-        maker.solved = book_of(String::from_utf8(bytes)?.lines())?;
-    }
-    maker.cover("", STRATEGY.0, &mut HashSet::new())?;
-    maker.tables = Tables::new(32 << 20);
-    maker.follow("")?;
-    maker.tables = Tables::new(LARGE_TABLE_BYTES);
-    maker.cover("", moves, &mut HashSet::new())?;
-    maker.save()
-}
 
-fn book_of<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Book> {
-    let mut book = Book::default();
-    for line in lines {
-        book.add_line(line).ok_or(format!("{line:?} is not MOVES SCORE BEST COST"))?;
-    }
-    Ok(book)
-}
-
-fn position(moves: &str) -> Result<Position> {
-    let mut position = Position::start(Size::default());
-    for word in position.words(moves) {
-        position.play_word(word)?;
-    }
-    Ok(position)
-}
-
-fn mirrored(moves: &str) -> String {
-    moves.bytes().map(|digit| char::from(b'1' + b'7' - digit)).collect()
-}
-
-impl Maker {
-    /// Solves everything within `depth` moves, the deepest first, so that the rest need no search.
-    fn cover(&mut self, moves: &str, depth: usize, seen: &mut HashSet<Position>) -> Result<()> {
-        let position = position(moves)?;
-        if !seen.insert(position.clone()) {
-            return Ok(());
+    let whole = Book::new(&entries).ok_or("the book is too large")?;
+    let (mut tables, mut seen, mut waiting) = (Tables::new(32 << 20), HashSet::new(), vec![start]);
+    while let Some(position) = waiting.pop() {
+        if position.verdict().is_some() || !seen.insert(canonical(&position)) {
+            continue;
         }
-        for column in position.moves().filter(|_| depth > 0) {
-            self.cover(&format!("{moves}{column}"), depth - 1, seen)?;
-        }
-        self.needed.extend((moves.len() <= STRATEGY.0).then_some(position));
-        self.entry(moves, false).map(drop)
-    }
-
-    /// Solves a position that the first player wins, and if it was costly, those two moves on.
-    fn follow(&mut self, moves: &str) -> Result<()> {
-        // A position's cost says whether to go on from it, so nothing may make it cheaper.
-        let Some(entry) = self.entry(moves, true)? else { return Ok(()) };
-        self.needed.extend([position(moves)?, position(&mirrored(moves))?]);
-        if moves.len() <= STRATEGY.0 || entry.cost > STRATEGY.1 {
-            let moves = format!("{moves}{}", entry.best);
-            for reply in position(&moves)?.moves() {
-                self.follow(&format!("{moves}{reply}"))?;
+        let mut entry = whole.get(&position);
+        if entry.is_none() || position.discs() + 2 > moves {
+            // A position's cost says whether to go on from it, so nothing may make it cheaper.
+            tables.renew();
+            let mut prover = Prover::new(&tables, 1);
+            let solved = solve(&position, &mut prover)?;
+            if entry.is_none() {
+                entries.insert(position.clone(), solved);
             }
+            entry = entry.or(Some(solved)).filter(|_| prover.nodes() > COSTLY);
         }
-        Ok(())
+        waiting.extend(entry.iter().flat_map(|entry| children(&position.after(entry.best))));
     }
 
-    /// The entry of an unfinished position, which is solved if it is new.
-    fn entry(&mut self, moves: &str, afresh: bool) -> Result<Option<Entry>> {
-        let position = position(moves)?;
-        if position.verdict().is_none() && self.solved.get(&position).is_none() {
-            if afresh {
-                self.tables.renew();
-            }
-            let Entry { score, best, cost } = self.solve(&position).ok_or("no best move")?;
-            let name = if moves.is_empty() { "-" } else { moves };
-            self.solved.add_line(&format!("{name} {score} {best} {cost}"));
-            if self.saved.elapsed() >= SAVE_EVERY {
-                self.save_work()?;
-                println!(
-                    "{} positions are solved, the latest {name}",
-                    self.solved.text().lines().count()
-                );
-            }
-        }
-        Ok(self.solved.get(&position))
-    }
+    let book = Book::new(&entries).ok_or("the book is too large")?;
+    let count = entries.keys().filter(|position| book.get(position).is_some()).count();
+    let deepest = entries.keys().map(Position::discs).max().unwrap_or_default();
+    println!("{count} positions of up to {deepest} moves, in {} bytes", book.bytes().len());
+    Ok(checkpoint::replace(&folder.join("book.bin"), &[book.bytes()])?)
+}
 
-    fn solve(&self, position: &Position) -> Option<Entry> {
-        let mut choices: Vec<Column> = position.moves().collect();
-        choices.sort_by_key(|column| column.index().abs_diff(3));
-        let listed = |best: &Column| {
-            let next = self.solved.get(&position.after(*best))?;
-            Some(Entry { score: -next.score, best: *best, ..next })
-        };
-        if let Some(all) = choices.iter().map(listed).collect::<Option<Vec<_>>>() {
-            // A search would take about as long as for its costliest move.
-            let cost = all.iter().map(|entry| entry.cost).max()?;
-            return all.into_iter().min_by_key(|entry| -entry.score).map(|it| Entry { cost, ..it });
-        }
-        let mut prover = Prover::new(&self.tables, self.threads);
-        let score = prover.narrow(position, Bounds::UNKNOWN, false, &mut |_, _| {}).lower;
-        let best = prover.attain(position, &choices, score)?;
-        Some(Entry { score, best, cost: prover.nodes().div_ceil(1000) })
-    }
+fn children(position: &Position) -> Vec<Position> {
+    position.moves().map(|column| position.after(column)).collect()
+}
 
-    fn save_work(&mut self) -> Result<()> {
-        checkpoint::write(&self.folder.join("solved.bin"), self.solved.text().as_bytes())?;
-        self.saved = Instant::now();
-        Ok(())
-    }
+/// What a position and its mirror image have in common.
+fn canonical(position: &Position) -> Vec<[u64; 2]> {
+    position.columns().iter().rev().copied().collect::<Vec<_>>().min(position.columns().to_vec())
+}
 
-    /// Saves the work, and the book that is chosen from it.
-    fn save(&mut self) -> Result<()> {
-        self.save_work()?;
-        let mut ranked = Vec::new();
-        for (place, line) in self.solved.text().lines().enumerate() {
-            let position = position(line.split([' ', '-']).next().unwrap_or_default())?;
-            let cost = self.solved.get(&position).map_or(0, |entry| entry.cost);
-            let saving = cost as f64 / GROWTH.powi(position.discs() as i32);
-            ranked.push((
-                if self.needed.contains(&position) { f64::INFINITY } else { saving },
-                place,
-                line,
-            ));
+/// The unfinished positions one move on, in one of their two images.
+fn next_level(level: &[Position]) -> Vec<Position> {
+    let mut seen = HashSet::new();
+    let next = level.iter().flat_map(children);
+    next.filter(|position| position.verdict().is_none() && seen.insert(canonical(position)))
+        .collect()
+}
+
+/// Solves positions in order. The file `work` keeps a score and a column for each one so far.
+fn solve_all(
+    positions: &[Position],
+    work: &Path,
+    tables: &Tables,
+    threads: usize,
+) -> Result<HashMap<Position, Entry>> {
+    let (mut solved, mut saved) = (checkpoint::read(work)?.unwrap_or_default(), Instant::now());
+    for position in positions.iter().skip(solved.len() / 2) {
+        let Entry { score, best } = solve(position, &mut Prover::new(tables, threads))?;
+        solved.extend([score as u8, best.index() as u8]);
+        if saved.elapsed() >= SAVE_EVERY || solved.len() / 2 == positions.len() {
+            checkpoint::write(work, &solved)?;
+            println!("{} of {} positions are solved", solved.len() / 2, positions.len());
+            saved = Instant::now();
         }
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (all, mut bytes) = (ranked.len(), 0);
-        ranked.retain(|(saving, _, line)| {
-            bytes += line.len() + 1;
-            bytes <= self.bytes || saving.is_infinite()
-        });
-        ranked.sort_by_key(|(_, place, _)| *place);
-        let text: String = ranked.iter().flat_map(|(_, _, line)| [line, "\n"]).collect();
-        println!("the book has {} of {all} positions, in {} bytes", ranked.len(), text.len());
-        Ok(checkpoint::replace(&self.folder.join("book.txt"), &[text.as_bytes()])?)
     }
+    let entry = |(position, [score, best]): (&Position, &[u8; 2])| {
+        let best = Column::with_index((*best).into()).ok_or("no such column")?;
+        Ok((position.clone(), Entry { score: score.cast_signed().into(), best }))
+    };
+    positions.iter().zip(solved.as_chunks().0).map(entry).collect()
+}
+
+fn central_first(position: &Position) -> Vec<Column> {
+    let mut choices: Vec<Column> = position.moves().collect();
+    choices.sort_by_key(|column| column.index().abs_diff(3));
+    choices
+}
+
+fn score(position: &Position, prover: &mut Prover) -> i32 {
+    prover.narrow(position, Bounds::UNKNOWN, false, &mut |_, _| {}).lower
+}
+
+fn solve(position: &Position, prover: &mut Prover) -> Result<Entry> {
+    let score = score(position, prover);
+    let best = prover.attain(position, &central_first(position), score).ok_or("no best move")?;
+    Ok(Entry { score, best })
+}
+
+/// A position's entry, from a book of those one move later.
+fn best_of(position: &Position, later: &Book, tables: &Tables) -> Result<Entry> {
+    let entry = |best| {
+        let next = position.after(best);
+        let listed = later.get(&next).map(|entry| entry.score);
+        Entry { score: -listed.unwrap_or_else(|| score(&next, &mut Prover::new(tables, 1))), best }
+    };
+    let entries = central_first(position).into_iter().map(entry);
+    Ok(entries.min_by_key(|entry| -entry.score).ok_or("no move")?)
 }

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use agon_games::connect4::{Position, Size};
 use agon_games::{Duel, Notation, Verdict};
 use agon_proto::v1::SolveRequest;
-use agon_solver::games::connect4::{Book, Bounds, Prover, Tables};
+use agon_solver::games::connect4::{Bounds, Prover, Tables};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::{answer, answers, conformance, request, value};
 
-fn after(size: Size, moves: &str) -> Position {
+pub fn after(size: Size, moves: &str) -> Position {
     let mut position = Position::start(size);
     for word in position.words(moves) {
         position.play_word(word).expect("a legal move");
@@ -19,7 +19,7 @@ fn after(size: Size, moves: &str) -> Position {
     position
 }
 
-fn score(position: &Position, tables: &Tables, threads: usize) -> i32 {
+pub fn score(position: &Position, tables: &Tables, threads: usize) -> i32 {
     let bounds =
         Prover::new(tables, threads).narrow(position, Bounds::UNKNOWN, false, &mut |_, _| {});
     assert_eq!(bounds.lower, bounds.upper);
@@ -258,72 +258,4 @@ async fn small_boards_have_their_published_results() {
         }
     }
     assert_eq!(solved, 17);
-}
-
-#[tokio::test]
-async fn the_book_scores_each_move_of_an_opening_of_up_to_seven_without_search() {
-    let book = Book::embedded();
-    let openings = book.text().lines().filter_map(|line| line.split([' ', '-']).next());
-    for moves in openings.filter(|moves| moves.len() <= 7).step_by(37) {
-        let answer =
-            answer(SolveRequest { each_move: true, ..request("connect4", "", moves) }).await;
-        let best = answer.moves.iter().map(|value| value.score).fold(f64::MIN, f64::max);
-        let value = answer.value.unwrap();
-        assert!(answer.nodes == 0 && value.proven && value.score == best, "{moves}");
-    }
-    let answer = answer(SolveRequest { each_move: true, ..request("connect4", "", "") }).await;
-    let scores: Vec<f64> = answer.moves.iter().map(|value| value.score).collect();
-    assert_eq!((answer.nodes, &scores[..]), (0, &[-2.0, -1.0, 0.0, 1.0, 0.0, -1.0, -2.0][..]));
-}
-
-#[test]
-fn the_book_is_in_order_and_within_its_size() {
-    let (book, mut remade) = (Book::embedded(), Book::default());
-    for line in book.text().lines() {
-        remade.add_line(line).expect(line);
-    }
-    assert!(remade.text() == book.text() && book.text().len() <= 2_000_000);
-    for damaged in ["44", "48 1 4 0", "4 one 4 0", "4 -1 8 0", "444444 1 4 0", "4 -1 4 0 0"] {
-        assert_eq!(remade.add_line(damaged), None, "{damaged}");
-    }
-}
-
-#[test]
-#[ignore = "needs ../shared/conformance"]
-fn the_book_agrees_with_the_benchmark() {
-    let mut found = 0;
-    for set in ["begin-easy", "begin-medium", "begin-hard"] {
-        for line in conformance(&format!("connect4/{set}.txt")).lines() {
-            let (moves, expected) = line.split_once(' ').unwrap();
-            if let Some(entry) = Book::embedded().get(&after(Size::default(), moves)) {
-                assert_eq!(entry.score.to_string(), expected, "{moves}");
-                found += 1;
-            }
-        }
-    }
-    assert!(found > 100);
-}
-
-#[test]
-fn a_sample_of_the_book_is_solved_again_without_it() {
-    let tables = Tables::new(16 << 20);
-    let book = Book::embedded();
-    let lines = book.text().lines().map(|line| line.split(' ').collect::<Vec<_>>());
-    let sample: Vec<_> =
-        lines.filter(|fields| fields[0].len() > 4 && fields[3].len() <= 2).collect();
-    assert!(sample.len() >= 20);
-    for fields in sample.iter().step_by(sample.len() / 20) {
-        let mirrored: String =
-            fields[0].bytes().map(|digit| char::from(b'1' + b'7' - digit)).collect();
-        for position in [fields[0], &mirrored].map(|moves| after(Size::default(), moves)) {
-            let entry = book.get(&position).unwrap();
-            assert_eq!(score(&position, &tables, 1), entry.score, "{}", fields[0]);
-            assert_eq!(
-                score(&position.after(entry.best), &tables, 1),
-                -entry.score,
-                "{}",
-                fields[0]
-            );
-        }
-    }
 }

@@ -4,6 +4,7 @@
 mod analysis;
 mod bots;
 mod connect4;
+mod connect4_book;
 mod eleusis;
 mod fingerprints;
 mod limits;
