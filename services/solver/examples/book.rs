@@ -20,6 +20,8 @@ use agon_solver::games::connect4::{Book, Bounds, Entry, Prover, Tables};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+const USAGE: &str =
+    "usage: book FOLDER MOVES [THREADS], with whole numbers and at least one thread";
 /// With more, the book would be too large for its format.
 const MAX_MOVES: usize = 11;
 /// The strategy goes on from a position that takes more nodes than this.
@@ -30,12 +32,16 @@ const SAVE_EVERY: Duration = Duration::from_secs(60);
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (folder, moves, threads) = match &arguments[..] {
-        [folder, moves] => (folder, moves, std::thread::available_parallelism()?.get()),
-        [folder, moves, threads] => (folder, moves, threads.parse()?),
-        _ => return Err("usage: book FOLDER MOVES [THREADS]".into()),
+    let cores = std::thread::available_parallelism()?;
+    let read = match &arguments[..] {
+        [folder, moves] => moves.parse().map(|moves| (folder, moves, cores)).ok(),
+        [folder, moves, threads] => {
+            moves.parse().and_then(|moves| Ok((folder, moves, threads.parse()?))).ok()
+        }
+        _ => None,
     };
-    Ok(make(Path::new(folder), moves.parse()?, threads).map_err(|error| error.to_string())?)
+    let (folder, moves, threads) = read.ok_or(USAGE)?;
+    Ok(make(Path::new(folder), moves, threads.get()).map_err(|error| error.to_string())?)
 }
 
 fn make(folder: &Path, moves: usize, threads: usize) -> Result<()> {
