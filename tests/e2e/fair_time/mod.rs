@@ -146,12 +146,16 @@ fn on_an_overloaded_machine_a_bot_has_its_time_or_is_not_scored() {
     let play = |bot: &str| {
         let line = format!("agon play connect4 '{bot}' builtin:random --move-time 100ms");
         let command = on_cores(1, &format!("{line} --max-moves 1 --json"));
-        Process::start(folder.shell(&command), b"").wait()
+        Process::start(folder.shell(&command), b"")
     };
     let _load = load(&folder, 25);
-    assert_eq!(play("./bot work=65").json()["reason"], "move-limit");
+    assert_eq!(play("./bot work=65").wait().json()["reason"], "move-limit");
     let _more = load(&folder, 65);
-    play("./bot work=65").fails(1, "too busy");
+    // Among many, a keeper often loses its core just as its bot starts and needs it.
+    let matches: Vec<_> = (0..12).map(|_| play("./bot work=65")).collect();
+    for one in matches {
+        one.wait().fails(1, "too busy");
+    }
 }
 
 #[test]

@@ -107,7 +107,7 @@ impl<'a> Watch<'a> {
             let now = Instant::now();
             if let Some(timer) = &mut self.timer {
                 timer.note_wake(wake, now);
-                timer.needed_keeper |= ready.agon || ready.launcher || ready.tracer;
+                timer.needed_keeper |= ready.any();
             }
             if ready.launcher {
                 // A program can kill its launcher, and that must cost the program, not Agon.
@@ -216,6 +216,9 @@ impl<'a> Watch<'a> {
         let interval = self.usage.interval(&processes, now - since);
         let around = Surroundings { keeper: self.stats, streams: &self.streams };
         if let Some(timer) = &mut self.timer {
+            // The keeper may have lost its core since it woke, and been called meanwhile.
+            let called = Ready::wait(self.agon, !self.streams.is_empty(), self.launcher, Some(now));
+            timer.needed_keeper |= called.is_ok_and(|ready| ready.any());
             timer.add(interval, SAMPLE_EVERY, around);
         }
         let cores = self.cores.after(&interval);
@@ -269,6 +272,10 @@ pub struct Ready {
 }
 
 impl Ready {
+    fn any(&self) -> bool {
+        self.agon || self.launcher || self.tracer
+    }
+
     /// Without `takes_orders`, Agon counts as ready only once it has closed its socket.
     pub fn wait(
         agon: &UnixStream,
